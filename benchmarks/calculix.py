@@ -125,7 +125,7 @@ def sized(values, size):
 
 
 def l25(arguments):
-    plan, _ = checked_plan(STUDY, "calculix", keyed=False)
+    plan, _ = checked_plan(STUDY, "calculix")
     cases = {c.name: plan.study.fixed | c.factors for c in plan.cases if c.set == "train"}
     # Thin walls wrinkle, and are slow to fail, so they go last.
     order = sorted(cases, key=lambda n: cases[n]["outer_diameter"] ** 2 / cases[n]["wall_thickness"])

@@ -2,7 +2,7 @@
 
 import math
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -88,3 +88,20 @@ def simulate(
     with tempfile.TemporaryDirectory(prefix="springback-") as folder:
         result = engine.solve(model, Path(folder))
     return Simulation.measured(chosen, values, model, result)
+
+
+def simulate_settings(
+    process: str | Process,
+    settings: Iterable[float | str],
+    /,
+    *,
+    solver: str | Solver = "builtin",
+    solver_options: Mapping[str, Any] | None = None,
+    **parameters: Any,
+) -> list[Simulation]:
+    """The same part at each of several values of the process's setting, such as its bend_angle."""
+    name = get_process(process).setting
+    return [
+        simulate(process, solver=solver, solver_options=solver_options, **parameters, **{name: setting})
+        for setting in settings
+    ]

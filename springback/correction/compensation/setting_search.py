@@ -1,5 +1,6 @@
 """Finds the tool's setting for a final angle on the solver itself, by the secant method."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -142,3 +143,11 @@ class SettingSearch:
             f"{min(self.solved):.4g} to {max(self.solved):.4g}, the reachable range is {min(finals):.2f} to "
             f"{max(finals):.2f} degrees."
         )
+
+
+def search_settings(
+    process: Process, values: dict[str, Any], final_angles: Iterable[float], solver: str
+) -> list[SettingSearch]:
+    """A search for each angle of one part, still to be run. They share what they solve."""
+    solved: dict[float, Simulation] = {}
+    return [SettingSearch(process, values, angle, solver, solved) for angle in final_angles]

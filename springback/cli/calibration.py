@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from springback.cli.models import Values, given_values
-from springback.cli.terminal import Encoding, Jobs, Json, print_json
+from springback.cli.terminal import Encoding, Jobs, Json, Values, given_values, print_json
 
 app = typer.Typer()
 OPTIONS = {

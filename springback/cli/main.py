@@ -12,6 +12,7 @@ from springback.cli import (
     analysis,
     calibration,
     clusters,
+    compensation,
     genetic,
     inline,
     material,
@@ -30,7 +31,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (studies, verification, analysis, models, calibration, genetic, material, clusters):
+for commands in (
+    studies,
+    verification,
+    analysis,
+    models,
+    compensation,
+    calibration,
+    genetic,
+    material,
+    clusters,
+):
     app.add_typer(commands.app)
 app.add_typer(inline.app, name="inline")
 

@@ -1,18 +1,17 @@
-"""`springback fit`, `predict`, `transfer` and `compensate`."""
+"""`springback fit`, `predict` and `transfer`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from springback.cli.terminal import Encoding, Json, assignments, print_json
+from springback.cli.terminal import Encoding, Json, Values, assignments, given_values, print_json
 from springback.errors import InputError
 
 app = typer.Typer()
 
 ModelFile = Annotated[Path, typer.Argument(help="A model file, or a study's folder.")]
 ModelOut = Annotated[Path, typer.Option(help="The model file to write.")]
-Values = Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", show_default=False)]
 Group = Annotated[
     str, typer.Option(metavar="A,B", help="Rows that agree here stay in one fold. Default: the inputs.")
 ]
@@ -144,45 +143,3 @@ def transfer(
         print_json(corrected.summary)
     else:
         typer.echo(f"{transfer_text(corrected)}\nWrote {out}" + (f" and {report}" if report else ""))
-
-
-@app.command()
-def compensate(
-    source: Annotated[
-        str, typer.Argument(metavar="PROCESS|MODEL", help="A process is searched on the solver.")
-    ],
-    values: Values = None,
-    limit: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="OUTPUT=MOST", help="An upper limit. A model then chooses the inputs not given."
-        ),
-    ] = None,
-    minimise: Annotated[
-        str | None, typer.Option(metavar="OUTPUT", help="What that choice minimises. Default: springback.")
-    ] = None,
-    verify: Annotated[
-        bool, typer.Option("--verify", help="Check a model's answer with a simulation. Exit 1 if it differs.")
-    ] = False,
-    solver: Annotated[str | None, typer.Option(help="For the search or the check.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Find the bend_angle or depth for final_angle=X, or the best settings under limits."""
-    from springback.report.surrogate_text import compensation_text
-    from springback.workflows.compensation import compensate
-
-    given = given_values(values, "limits", "minimise", "verify", "solver", "solver_options")
-    found = compensate(
-        source, limits=assignments(limit), minimise=minimise, verify=verify, solver=solver, **given
-    )
-    print_json(found.summary()) if as_json else typer.echo(compensation_text(found.summary()))
-    if found.verified and not found.verified["agrees"]:
-        raise typer.Exit(1)
-
-
-def given_values(words: list[str] | None, *options: str) -> dict[str, Any]:
-    """`name=value` arguments, none of which may pass for one of the call's `options`."""
-    values = assignments(words)
-    for name in set(values) & set(options):
-        raise InputError(f"{name} is no parameter. For the options, add --help.")
-    return values

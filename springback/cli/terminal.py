@@ -13,6 +13,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and no
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="Of the tables, such as cp1250, if the guess is wrong.")
 ]
+Values = Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", show_default=False)]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Cases to solve at once. Default: one for each core.")]
 
 
@@ -26,6 +27,14 @@ def assignments(words: Iterable[str] | None) -> dict[str, str]:
         if name in values:
             raise InputError(f"{name} is given twice. Give it once.")
         values[name] = value
+    return values
+
+
+def given_values(words: list[str] | None, *options: str) -> dict[str, Any]:
+    """`name=value` arguments, none of which may pass for one of the call's `options`."""
+    values = assignments(words)
+    for name in set(values) & set(options):
+        raise InputError(f"{name} is no parameter. For the options, add --help.")
     return values
 
 

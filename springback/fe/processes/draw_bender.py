@@ -170,14 +170,30 @@ def arc_length(values: Values) -> float:
     return float(values["bend_radius"] * math.radians(values["bend_angle"]))
 
 
+def _reach(values: Values) -> float:
+    """Of the mandrel's balls."""
+    return float(
+        tubes.BALL_PITCH * tubes.depth(values) * values["mandrel_balls"] * (values["mandrel"] == "balls")
+    )
+
+
+def _held(values: Values) -> Window:
+    """Rows that the clamp holds cannot guide a ball, so they begin past the last one."""
+    diameter = tubes.depth(values)
+    slips = max(CLAMP_SLIPS * diameter, _reach(values) + tubes.BALL_PITCH * diameter)
+    return slips, slips + CLAMP_HOLDS * diameter
+
+
+def clamp_length(given: Values) -> float:
+    """The straight that the clamp takes, from the tangent point."""
+    return _held(with_rules(given))[1]
+
+
 def assemble(given: Values, material: Material) -> Model:
     values = with_rules(given)
     diameter, arc, position = tubes.depth(values), arc_length(values), values["mandrel_position"]
     start = -arc - values["pressure_die_length"] - COLLET_GAP * diameter
-    reach = tubes.BALL_PITCH * diameter * values["mandrel_balls"] * (values["mandrel"] == "balls")
-    # Rows that the clamp holds cannot guide a ball, so they begin past the last one.
-    slips = max(CLAMP_SLIPS * diameter, reach + tubes.BALL_PITCH * diameter)
-    held = (slips, slips + CLAMP_HOLDS * diameter)
+    reach, held = _reach(values), _held(values)
     blank = Blank(tubes.section(values), start, held[1])
     tubes.require_radius(values, 1)
     _check_tools(values)

@@ -1,10 +1,9 @@
-"""The plane-strain solid, which takes over from the shell in tight bends."""
+"""The plane-strain solid, which takes the place of the shell in wide sheets."""
 
-import numpy as np
 import pytest
 
 import springback
-from springback.fe.processes import sheet_air
+from springback.fe.solvers.builtin.elements import solid as solid_element
 
 
 def test_a_tight_right_angle_agrees_with_calculix():
@@ -28,10 +27,17 @@ def test_a_tight_right_angle_agrees_with_calculix():
     ],
 )
 def test_in_a_wide_die_it_agrees_with_the_shell_for_every_material(monkeypatch, material):
-    shell = springback.simulate("sheet-air", **material)
-    monkeypatch.setattr(sheet_air, "SHELL_SPAN", np.inf)
     solid = springback.simulate("sheet-air", **material)
+    monkeypatch.setattr(solid_element, "LONGEST", 0)
+    shell = springback.simulate("sheet-air", **material)
     assert [bend.result.details["element"] for bend in (shell, solid)] == ["shell", "solid"]
     assert solid.outputs["loaded_angle"] == pytest.approx(shell.outputs["loaded_angle"], abs=0.3)
     for name in ("springback", "peak_force"):
         assert solid.outputs[name] == pytest.approx(shell.outputs[name], rel=0.02)
+
+
+def test_the_angle_makes_no_step_where_the_model_stops_asking_for_solids():
+    job = {"thickness": 2, "punch_radius": 2, "die_radius": 2, "depth": 11}
+    below, above = (springback.simulate("sheet-air", **job, die_opening=v) for v in (27.999, 28.001))
+    assert below.model.thickness_stress != above.model.thickness_stress
+    assert above.outputs["final_angle"] == pytest.approx(below.outputs["final_angle"], abs=0.05)

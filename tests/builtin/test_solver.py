@@ -130,7 +130,7 @@ def test_an_unknown_option_is_refused():
         ("tube-press", {}, "shell", (34.4542, 4.8492)),
         ("tube-pure", SHORT_PURE, "shell", (20.0, 6.0878)),
         ("tube-draw", {"bend_angle": 15, "mandrel_retraction": 3, **RIGID_DRAW}, "shell", (15.0201, 0.7493)),
-        ("sheet-air", {"material": "DC04"}, "shell", (56.9527, 4.146)),
+        ("sheet-air", {"material": "DC04"}, "solid", (57.0414, 4.1637)),
         (
             "sheet-air",
             {"width": 20, "depth": 5, "back_stress": 40, "saturated_modulus": 180e3},

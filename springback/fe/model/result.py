@@ -14,6 +14,8 @@ class Surface:
     """(rows, columns, 3)."""
     thickness: Array
     """(rows, columns), at the points."""
+    fibres: Array | None = None
+    """(rows, columns, 3): from face to face along what was the normal, if the solver lets that lean."""
 
 
 @dataclass(frozen=True)

@@ -87,8 +87,8 @@ class Element(Protocol):
     def contact_mass(self, part: "Part") -> Array:
         """(rows, columns): what resists a push on one node."""
 
-    def mid_surface(self, part: "Part") -> tuple[Array, Array]:
-        """A grid of points, and the thickness at each."""
+    def mid_surface(self, part: "Part") -> tuple[Array, ...]:
+        """The fields of a `Surface`."""
 
     def relieve(self, elements: Records) -> None:
         """Clears the stresses that the elements, and not their points, hold."""

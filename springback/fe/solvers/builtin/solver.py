@@ -14,6 +14,7 @@ from springback.fe.compiled.jit import clock
 from springback.fe.model import Flat, Grid, Model, Result
 from springback.fe.solvers import Solver, doubts
 from springback.fe.solvers.builtin.contact.tooling import build_tooling
+from springback.fe.solvers.builtin.elements import solid
 from springback.fe.solvers.builtin.explicit.forming import form
 from springback.fe.solvers.builtin.memory import Part
 from springback.fe.solvers.builtin.part import build_part, build_solid, hold, surface
@@ -25,13 +26,11 @@ VERSION = 1
 ATTEMPTS = 3
 FINER = 2 / 3
 TUBE_LAYERS, STRIP_LAYERS = 2, 4
-SOLID_SIZE = 1.25
-"""Times the default size. A solid spreads a hinge over its thickness, so it converges sooner."""
 
 
 def _build(model: Model, grid: Grid) -> Part:
     section = model.blank.section
-    if model.thickness_stress:
+    if solid.suits(model):
         return build_solid(grid, Flat(section.thickness, section.width), model.material)
     # A tube's wall mostly stretches, and a strip only bends.
     return build_part(
@@ -102,8 +101,8 @@ class Builtin(Solver):
     def solve(self, model: Model, folder: Path) -> Result:
         started = clock()
         size, slowness = model.element_size, self.slowness
-        if model.size_is_default and model.thickness_stress:
-            size *= SOLID_SIZE
+        if model.size_is_default and solid.suits(model):
+            size = solid.default_size(model)
         repeats: list[str] = []
         while True:
             last = len(repeats) == ATTEMPTS - 1

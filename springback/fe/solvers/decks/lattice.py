@@ -90,5 +90,6 @@ class Lattice:
         # Not the middle node, which a tight bend moves towards the outer face.
         middle = points[:, :, [0, -1]].mean(axis=2) * np.array([1, 1, self.width_scale])
         if shell_thickness is None:
-            return Surface(middle, np.linalg.norm(np.diff(points, axis=2), axis=-1).sum(axis=2))
+            thickness = np.linalg.norm(np.diff(points, axis=2), axis=-1).sum(axis=2)
+            return Surface(middle, thickness, points[:, :, -1] - points[:, :, 0])
         return Surface(middle, at_points(shell_thickness.reshape(self.elements.shape[:2])))

@@ -1,4 +1,4 @@
-"""A four-node plane-strain solid with one integration point, for bends too tight for a shell.
+"""A four-node plane-strain solid with one integration point, for wide sheets.
 
 Yielding does not depend on the pressure. So with x along the strip, y through it and z along the bend
 line, the stresses less that through the thickness,
@@ -25,6 +25,7 @@ from springback.fe.compiled.jit import inline, kernel, with_methods
 from springback.fe.compiled.vectors import ZERO, Matrix, Vector, read
 from springback.fe.materials.laws.plasticity import Law
 from springback.fe.materials.material import Material
+from springback.fe.model import Model
 from springback.fe.solvers.builtin.elements import quadrilateral as quad
 from springback.fe.solvers.builtin.explicit.motion import move_places
 from springback.fe.solvers.builtin.grids import as_grid, node_grid
@@ -36,7 +37,25 @@ HOURGLASS_RELAXATION = 30.0
 HOURGLASS_LIMIT = 3.46
 """3 times 2 / sqrt(3) yield stresses: the fully plastic moment of the layer that holds the neutral fibre."""
 
+LONGEST = 5.0
+"""In thicknesses. On longer elements a row's heavy nodes would slow its turning, and a shell is as good."""
+HINGE_SIZE, COARSER = 0.25, 1.25
+"""A hinge spreads over the thickness. So up to this share of it, elements may be this much over a shell's."""
+
 STATE = record(**quad.FIELDS, mean_stress=lanes())
+
+
+def suits(model: Model) -> bool:
+    """It costs no more than a shell, so it takes all that it can, and results make no step between them."""
+    short = (model.advised_size or model.element_size) <= LONGEST * model.blank.thickness
+    gripped = any(tool.grips for tool in model.tools)  # a tool would have to carry the heavy nodes
+    return model.blank.symmetry.plane_strain and (model.thickness_stress or (short and not gripped))
+
+
+def default_size(model: Model) -> float:
+    return float(
+        np.clip(HINGE_SIZE * model.blank.thickness, model.element_size, COARSER * model.element_size)
+    )
 
 
 def deviatoric_law(material: Material) -> Law:
@@ -98,11 +117,12 @@ class Solid(NamedTuple):
         """A node is as easy to push as the lighter of itself and its row, and both faces may be pushed."""
         return 0.5 / (1 / node_grid(part, part.mass) + 1 / part.row_mass[:, None])
 
-    def mid_surface(self, part: Part) -> tuple[Array, Array]:
+    def mid_surface(self, part: Part) -> tuple[Array, ...]:
         places = as_grid(part, part.position[PLACE])
         bottom, top = places[:, :1], places[:, -1:]
         sides = np.outer([0, self.width], [0, 0, 1])
-        return (bottom + top) / 2 + sides, np.linalg.norm(top - bottom, axis=-1).repeat(2, axis=1)
+        fibres = (top - bottom).repeat(2, axis=1)
+        return (bottom + top) / 2 + sides, np.linalg.norm(fibres, axis=-1), fibres
 
     def relieve(self, elements: Records) -> None:
         elements["stretch_resistance"] = elements["mean_stress"] = 0

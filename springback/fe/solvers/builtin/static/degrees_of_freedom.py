@@ -11,6 +11,8 @@ DIAGONAL = -1
 """Its row in LAPACK's upper band."""
 PROBE_EXPONENT = -26
 """A forward difference is best with a step of the square root of the round-off, which is 2 ** -52."""
+CENTRAL_PROBE_EXPONENT = -20
+"""Without directors, bending is a small difference of large stiffnesses, and needs central differences."""
 NODAL = 5
 IN_PLANE = slice(0, 2)
 
@@ -36,7 +38,9 @@ class DegreesOfFreedom:
         spacing = np.abs(self.start[PLACE, part.columns] - self.start[PLACE, 0]).max()
         lengths = np.concatenate([self.axis < DIRECTOR.start, np.tile([True, True, False], len(rigid))])
         # Powers of two, so that adding one to a position is exact.
-        self.probe = 2.0 ** (PROBE_EXPONENT + lengths * np.round(np.log2(spacing)))
+        self.central = part.element.components <= DIRECTOR.start
+        exponent = CENTRAL_PROBE_EXPONENT if self.central else PROBE_EXPONENT
+        self.probe = 2.0 ** (exponent + lengths * np.round(np.log2(spacing)))
         self._colour(part.rows, part.columns)
 
     def _colour(self, rows: int, columns: int) -> None:
@@ -91,7 +95,9 @@ class DegreesOfFreedom:
         base, colours, probe = residual(change), self.colours, self.probe
         differences = np.zeros((colours.max() + 1, self.size))
         for colour in np.unique(colours):
-            differences[colour] = residual(change + probe * (colours == colour)) - base
+            step = probe * (colours == colour)
+            ahead = residual(change + step)
+            differences[colour] = (ahead - residual(change - step)) / 2 if self.central else ahead - base
         first, second = self.pairs
         width = (second - first).max()
         band = np.zeros((width + 1, self.size), order="F")

@@ -74,6 +74,7 @@ _SIZES: dict[str, dict[str, float]] = {
         "in/min": INCH / 60,
     },
     "a turning speed": {"degrees/s deg/s °/s": 1, "rad/s": RADIAN, "rpm": 6},
+    "a curvature": {"1/m m-1": 1, "1/mm mm-1": 1e3},
     "a rate": {"1/s s-1 hz": 1, "1/min": 1 / 60},
     "a density": {"kg/m3": 1, "g/cm3 kg/dm3": 1e3, "t/mm3": 1e12, "lb/in3": 0.45359237e9 / INCH**3},
     "a temperature": {"°c": 1},

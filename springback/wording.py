@@ -1,7 +1,7 @@
 """How numbers, units and lists are written in sentences, tables and charts."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
 def number_format(values: Iterable[float], digits: int = 4) -> str:
@@ -22,6 +22,14 @@ def quantity(value: float, unit: str | None = "", digits: int = 3) -> str:
 
 def with_unit(name: str, unit: str | None) -> str:
     return f"{name} ({'°' if unit == 'degrees' else unit})" if unit else name
+
+
+def as_arguments(values: Mapping[str, object], units: Mapping[str, str | None]) -> str:
+    """Spelt so that they can be pasted into a command."""
+    return " ".join(
+        f"{name}={value:.6g}{units.get(name) or ''}" if isinstance(value, float) else f"{name}={value}"
+        for name, value in values.items()
+    )
 
 
 def listed(names: Iterable[str], most: int = 8) -> str:

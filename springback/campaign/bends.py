@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 def _measuring_code(*modules: str) -> str:
     """Any change to what processes share, or to a process's own module, measures again."""
     package = Path(fe.__file__).parent
-    paths = sorted([*package.glob("measure/*.py"), *package.glob("processes/*.py")])
+    paths = sorted([*package.glob("measure/*.py"), *package.glob("processes/**/*.py")])
     paths += [
         Path(file)
         for name in modules

@@ -7,6 +7,7 @@ import typer
 
 from springback.cli.terminal import Jobs, Json, assignments, print_json, typed
 from springback.errors import InputError
+from springback.wording import as_arguments
 
 if TYPE_CHECKING:
     from springback.campaign import Run
@@ -62,12 +63,16 @@ def simulate(
             raise InputError(f"{name} is no parameter of a process. Use {flag}.")
     options = {name: typed(text) for name, text in assignments(option).items()}
     simulation = simulate_bend(process, solver=solver, solver_options=options, **given)
+    assumed = simulation.process.assumed(given)
     if as_json:
-        print_json(simulation.summary())
+        print_json(simulation.summary() | {"assumed": assumed})
         return
     units = simulation.process.units
     for name, value in simulation.outputs.items():
         typer.echo(f"{name:<18}{value:>12,.{0 if abs(value) >= 1e4 else 3}f} {units[name]}".rstrip())
+    if assumed:
+        assumed_units = {name: simulation.process.parameter(name).unit for name in assumed}
+        typer.echo(f"Assumed: {as_arguments(assumed, assumed_units)}")
     for kind, reasons in (("Flag", simulation.flags), ("Doubt", simulation.doubts)):
         for name, reason in reasons.items():
             typer.echo(f"{kind}, {name}: {reason}")

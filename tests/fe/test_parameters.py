@@ -38,7 +38,7 @@ def curve(**given):
         ),
         ("sheet-air", {"length": 45}, "length: is too short to stay on the die"),
         ("sheet-air", {"depth": 300}, "Give 80 mm or less"),
-        ("sheet-air", {"punch_radius": 19}, "fit into the die"),
+        ("sheet-air", {"punch_radius": 19, "die_opening": 40}, "fit into the die"),
         ("tube-bend", {}, "unknown process"),
     ],
 )

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from springback.campaign.engine import Engine
@@ -44,7 +44,7 @@ def plan_sets(study: Study, sets: Mapping[str, Rows], engine: Engine) -> Plan:
     outputs = engine.outputs()
     study = _with_checked_surrogate(study, list(outputs))
     _ = engine.solver  # a fault in its options is not the first case's
-    constants = {n: v for n, v in engine.resolve(study.fixed).items() if n not in study.factors}
+    constants = _constants(study, sets, engine)
     cases, inert = [], None
     for set_name, rows in sets.items():
         for number, row in enumerate(rows, 1):
@@ -61,6 +61,20 @@ def plan_sets(study: Study, sets: Mapping[str, Rows], engine: Engine) -> Plan:
     return Plan(
         study=study, constants=constants, outputs=list(outputs), units=units, inert=inert or {}, cases=cases
     )
+
+
+def _constants(study: Study, sets: Mapping[str, Rows], engine: Engine) -> dict[str, Any]:
+    """What all cases share. A default may follow from the factors, as a tool's size does."""
+    shared = {n: v for n, v in engine.resolve(study.fixed).items() if n not in study.factors}
+    defaults = []
+    for row in (row for rows in sets.values() for row in rows):
+        with suppress(InputError):  # planning its case names it
+            defaults.append(engine.resolve(study.fixed | row))
+    for name in set(shared) - set(study.fixed) if defaults else ():
+        shared[name] = defaults[0][name]
+        if any(values[name] != shared[name] for values in defaults):
+            del shared[name]
+    return shared
 
 
 def plan_more(plan: Plan, engine: Engine, set_name: str, rows: Sequence[Mapping[str, Any]]) -> Plan:

@@ -59,7 +59,8 @@ class ProcessPhysics:
         inert = {key: why for key, why in reasons[0].items() if all(key in other for other in reasons)}
         with_file = {case["flow_curve"]: case for case in cases if isinstance(case.get("flow_curve"), str)}
         curves: dict[str, Any] = {path: build_material(case).flow_curve for path, case in with_file.items()}
-        held = {key: value for key, value in cases[0].items() if key not in varied or key in inert}
+        alike = {key for key, value in cases[0].items() if all(case.get(key) == value for case in cases)}
+        held = {key: value for key, value in cases[0].items() if key in inert or key in alike - set(varied)}
         spelt: dict[str, Any] = {}
         for row, case in zip(rows, cases, strict=True):
             spelt |= {label: case[name] for name, label in row.items() if isinstance(case[name], Definition)}
@@ -117,7 +118,7 @@ class ProcessPhysics:
         from springback.fe.processes.estimates import as_of_version
 
         given = {name: self.plain(name, value) for name, value in {**self.fixed, **values}.items()}
-        return self.process.defaults | as_of_version(given, self.estimate_version)
+        return self.process.with_defaults(as_of_version(given, self.estimate_version))
 
     def objection(self, values: Mapping[str, Any]) -> str:
         """Why this bend cannot be made, such as a wall thicker than the radius. Empty if it can."""

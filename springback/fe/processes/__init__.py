@@ -14,7 +14,8 @@ PROCESSES = Registry(
         "tube-press": f"{__name__}.tube_press:TUBE_PRESS",
         "tube-pure": f"{__name__}.tube_pure:TUBE_PURE",
         "tube-draw": f"{__name__}.tube_draw:TUBE_DRAW",
-        "sheet-air": f"{__name__}.sheet_air:SHEET_AIR",
+        "sheet-air": f"{__name__}.sheets.air:SHEET_AIR",
+        "sheet-u": f"{__name__}.sheets.u:SHEET_U",
     },
 )
 

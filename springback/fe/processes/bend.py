@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from springback.arrays import Array
+from springback.fe.materials.declaration import material_values
 from springback.fe.measure.mirroring import whole_loads
 from springback.fe.model import Model, Result
-from springback.fe.parameters import Values
+from springback.fe.parameters import Definition, Values
 
 
 class Output(NamedTuple):
@@ -61,6 +62,14 @@ class Bend:
         """Loaded and released: x and y at each of the result's `stations`."""
         blank = self.model.blank
         return blank.centre_line(self.result.loaded.points), blank.centre_line(self.result.unloaded.points)
+
+    @property
+    def total_elongation(self) -> float:
+        """The material's A, in per cent."""
+        values = dict(self.values)
+        if "flow_curve" in values:  # its file may be gone
+            values["flow_curve"] = Definition(vars(self.model.material.flow_curve))
+        return float(material_values(values)["total_elongation"])
 
     def loads(self, tool: str) -> Array:
         """(samples, 3): the force in x and y, and the moment, that a tool exerts on the whole part."""

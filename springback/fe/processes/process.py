@@ -57,6 +57,10 @@ class Process:
     idle_parameters: Callable[[Values], dict[str, str]] = lambda values: {}
     flags_spare: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By flag: the outputs that a flagged run still teaches a surrogate, or "*" for all. Otherwise none."""
+    fitted_defaults: Callable[[Values], dict[str, Any]] = lambda given: {}
+    """From the values that are given: defaults that suit them, in place of the parameters' own."""
+    assumptions: Callable[[Values], dict[str, float]] = lambda values: {}
+    """The values in force that matter so much that users are told of each one that they did not give."""
 
     def __post_init__(self) -> None:
         names = [*(p.name for p in self.parameters), *(output.name for output in self.outputs)]
@@ -86,7 +90,21 @@ class Process:
     def resolve(self, given: Values, folder: Path = Path()) -> dict[str, Any]:
         """Checked values with the defaults filled in. What follows from other values is left out."""
         values = {**self.defaults, **given}
-        return {name: self.parameter(name).check(value, folder) for name, value in values.items()}
+        values = {name: self.parameter(name).check(value, folder) for name, value in values.items()}
+        return values | self._fitted({name: values[name] for name in given})
+
+    def with_defaults(self, given: Values) -> dict[str, Any]:
+        """As `resolve`, for values that are checked already."""
+        return {**self.defaults, **self._fitted(given), **given}
+
+    def _fitted(self, given: Values) -> dict[str, float]:
+        return {name: float(value) for name, value in self.fitted_defaults(given).items()}
+
+    def assumed(self, given: Values) -> dict[str, float]:
+        """The `assumptions` that stand in for values that are not given."""
+        return {
+            name: value for name, value in self.assumptions(self.resolve(given)).items() if name not in given
+        }
 
     def build(self, values: Values) -> Model:
         """The Model for resolved values. Values that contradict each other raise ParameterError."""

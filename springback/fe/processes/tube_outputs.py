@@ -3,11 +3,10 @@
 import numpy as np
 
 from springback.arrays import Array
-from springback.fe.materials.declaration import material_values
 from springback.fe.measure.centre_line import Window, largest
 from springback.fe.measure.sections import flange_sag, outer_diameters, running_mean, stretch
 from springback.fe.measure.waves import train_height
-from springback.fe.parameters import Definition, Parameter
+from springback.fe.parameters import Parameter
 from springback.fe.processes import tubes
 from springback.fe.processes.bend import Bend, Curves, Measurement, Output
 
@@ -71,10 +70,7 @@ def bearable_strain(bend: Bend) -> float:
 
     The outer wall is held by its less strained neighbours, so it does not neck where a test piece does.
     """
-    values = dict(bend.values)
-    if "flow_curve" in values:  # its file may be gone
-        values["flow_curve"] = Definition(vars(bend.model.material.flow_curve))
-    return float(100 * ((1 + material_values(values)["total_elongation"] / 100) ** 2 - 1))
+    return 100 * ((1 + bend.total_elongation / 100) ** 2 - 1)
 
 
 def wrinkle_height(bend: Bend, trimmed_at: float) -> float:

@@ -1,0 +1,1 @@
+"""The processes that bend a flat blank."""

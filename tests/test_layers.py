@@ -12,7 +12,7 @@ LAYERS = [
     {"cli"},
     {"workflows"},
     {"report"},
-    {"correction", "inline"},
+    {"parts", "correction", "inline"},
     {"campaign"},
     {"fe", "surrogate", "doe"},
     {"plotting", "tables"},

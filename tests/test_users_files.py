@@ -43,6 +43,8 @@ REFUSING = [
     ("material tests.csv --out mine", "mine/material.toml"),
     ("material tests.csv --out mine", "mine/material.html"),
     ("inline fit shop.csv --models linear --out mine.sbi", "mine.sbi"),
+    ("part drawing.csv --out mine", "mine/program.csv"),
+    ("part drawing.csv --out mine", "mine/setup.html"),
 ]
 
 
@@ -64,6 +66,7 @@ def original(tmp_path_factory):
         results = springback.run_study("study.toml", "out", jobs=1).results
         results[["depth", "final_angle"]].to_csv("shop.csv", index=False)
         docs_inputs.materials(None)
+        Path("drawing.csv").write_text("feed,rotation,angle\n100,0,30\n100,,\n")
     return folder
 
 
@@ -130,6 +133,7 @@ def test_every_command_with_a_destination_is_tried_here():
         "calibrate sheet-air shop.csv --unknown yield_strength=120:300",
         "genetic shop.csv --inputs depth --target final_angle",
         "material tests.csv",
+        "part drawing.csv",
         "inline fit shop.csv --models linear --out new.sbi",
     ],
 )

@@ -17,6 +17,7 @@ from springback.cli import (
     inline,
     material,
     models,
+    parts,
     studies,
     verification,
 )
@@ -36,6 +37,7 @@ for commands in (
     verification,
     analysis,
     models,
+    parts,
     compensation,
     calibration,
     genetic,

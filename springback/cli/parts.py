@@ -1,0 +1,82 @@
+"""`springback part`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from springback.cli.models import Values, given_values
+from springback.cli.terminal import Encoding, Jobs, Json, print_json
+
+app = typer.Typer()
+OPTIONS = "trials measured bent_with tolerance tooling reverse rotation out solver jobs progress encoding"
+
+
+@app.command()
+def part(
+    drawing: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A table of x, y, z, or of feed, rotation, angle.")
+    ],
+    values: Values = None,
+    trials: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="Trial bends: bend_angle and final_angle.")
+    ] = None,
+    measured: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The points of a part bent with the program in --out.")
+    ] = None,
+    tolerance: Annotated[
+        str | None, typer.Option(metavar="MM", help="Give the share of parts within this envelope.")
+    ] = None,
+    tooling: Annotated[
+        bool, typer.Option("--tooling", help="Search mandrel, balls, position and boost first.")
+    ] = False,
+    reverse: Annotated[
+        bool, typer.Option("--reverse", help="Start bending at the drawing's last point.")
+    ] = False,
+    rotation: Annotated[
+        str, typer.Option(metavar="right|left", help="The hand of a positive rotation on your machine.")
+    ] = "right",
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For program.csv and setup.html.")] = None,
+    solver: Annotated[str, typer.Option(metavar="NAME", help="What simulates the bends.")] = "builtin",
+    jobs: Jobs = None,
+    encoding: Encoding = None,
+    as_json: Json = False,
+) -> None:
+    """From a tube's drawing to the bender's program and the cut length.
+
+    NAME=VALUE are the parameters of tube-draw, and clamp_length.
+    """
+    given = given_values(values, *OPTIONS.split())
+    from springback.report.grids import as_text
+    from springback.report.sections.setup_sheet import setup_sections, subtitle
+    from springback.workflows.parts import part
+
+    made = part(
+        drawing,
+        trials=trials,
+        measured=measured,
+        tolerance=tolerance,
+        tooling=tooling,
+        reverse=reverse,
+        rotation=rotation,
+        out=out,
+        solver=solver,
+        jobs=jobs,
+        progress=True,
+        encoding=encoding,
+        **given,
+    )
+    if as_json:
+        return print_json(made.summary())
+    sections = setup_sections(made)
+    blocks = [subtitle(made)]
+    blocks += [text for each in sections for text in (*map(as_text, each.tables), *each.paragraphs)]
+    blocks.append(
+        "\n".join(
+            [
+                *(x for each in sections for x in each.findings),
+                *(x for each in sections for x in each.warnings),
+            ]
+        )
+    )
+    typer.echo("\n\n".join([*blocks, *([f"Wrote program.csv and setup.html in {out}."] if out else [])]))

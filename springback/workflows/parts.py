@@ -1,0 +1,155 @@
+"""From a drawing to the bender's program."""
+
+import tempfile
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from springback.campaign.executors.progress import Watch
+from springback.errors import InputError
+from springback.fe.parameters import Parameter, Values
+from springback.fe.processes import draw_bender, tubes
+from springback.fe.processes.tube_draw import TUBE_DRAW
+from springback.parts.curves import LIMITS, Die
+from springback.parts.dies import dies_of, first_guesses, simulated_shop
+from springback.parts.drawing import Drawing, read_drawing, read_points
+from springback.parts.first_part import read_measured
+from springback.parts.part import Part
+from springback.parts.program_table import Convention, read_program, require_same_part
+from springback.parts.tooling import VARIED, Grid, ToolingWindow
+from springback.parts.trials import read_trials
+from springback.tables import TableSource, read_table
+from springback.wording import level_name, listed
+from springback.workflows.part_folder import PartFolder
+
+TOLERANCE = Parameter("tolerance", "mm", None, "The envelope's radius about the drawn axis.", 0.001, 1000)
+CLAMP_LENGTH = Parameter("clamp_length", "mm", None, "The shortest straight that can be clamped.", 0, 10_000)
+
+
+def part(
+    drawing: TableSource,
+    /,
+    *,
+    trials: TableSource | None = None,
+    measured: TableSource | None = None,
+    bent_with: TableSource | None = None,
+    tolerance: float | str | None = None,
+    tooling: bool = False,
+    reverse: bool = False,
+    rotation: str = "right",
+    clamp_length: float | str | None = None,
+    out: str | PathLike[str] | None = None,
+    solver: str = "builtin",
+    jobs: int | None = None,
+    progress: Watch = False,
+    encoding: str | None = None,
+    **parameters: Any,
+) -> Part:
+    """The program and the cut length that give a drawn part, for the `parameters` of `tube-draw`.
+
+    `drawing` has x, y and z, or feed, rotation and angle. `trials` has bend_angle and final_angle. `measured`
+    has the points of a part that was bent with the program in `out`, or with `bent_with`, an earlier result's
+    `table()`. `tolerance` asks for the share of parts that fit. `tooling` searches mandrel and boost first,
+    which `jobs` and `progress` are for. `reverse` starts at the last point, and `rotation` is the machine's
+    hand, right or left. The folder `out` gets program.csv and setup.html.
+    """
+    convention, values = Convention(bool(reverse), rotation), _resolved(parameters)
+    envelope = None if tolerance is None else TOLERANCE.check(tolerance)
+    clamp = None if clamp_length is None else CLAMP_LENGTH.check(clamp_length)
+    if tooling and (trials is not None or measured is not None):
+        raise InputError(
+            "trial bends and a measured part hold only for the tooling that made them. Search the tooling "
+            "first, and then give its setting as values."
+        )
+    if (measured is None) != (bent_with is None) and (measured is None or out is None):
+        raise InputError(
+            "a measured part goes with the program that bent it. Give its points, and that program's folder."
+        )
+
+    drawn = read_drawing(read_table(drawing, encoding=encoding), values["bend_radius"], convention.sign)
+    dies = dies_of(drawn, values)
+    if reverse:
+        drawn, dies = drawn.from_other_end(), dies[::-1]
+    tried = None
+    if trials is not None:
+        radii = {die.radius for die in dies}
+        radius = (
+            dies[0].radius
+            if len(radii) == 1
+            else values["bend_radius"]
+            if "bend_radius" in parameters
+            else None
+        )
+        tried = read_trials(read_table(trials, encoding=encoding), values, radius)
+
+    folder, first_part, earlier, recorded = None if out is None else PartFolder(Path(out)), None, None, None
+    if measured is not None:
+        points = read_table(measured, encoding=encoding)
+        first_part = read_measured(points, drawn)
+        if folder and bent_with is None:
+            bent_with = recorded = folder.program_that_bent(read_points(points))
+        assert bent_with is not None
+        earlier_table = read_table(bent_with)
+        earlier = read_program(earlier_table, convention)
+        require_same_part(earlier, drawn.shape, earlier_table.source)
+    remarks = _defaults_used(parameters, values, dies)
+    if folder:
+        folder.check(recorded == folder.program, drawing, trials, measured)
+        remarks += folder.notes(recorded)
+
+    window = _tooling_window(drawn, dies, values, folder, solver, jobs, progress) if tooling else None
+    if window and window.setting:
+        values = {name: value for name, value in values.items() if name not in VARIED} | window.setting
+    shop = simulated_shop(drawn, dies, values, tried, solver)
+    if clamp is None:
+        clamp = max(draw_bender.clamp_length(die.values(values)) for die in set(dies))
+    made = Part(drawn, values, dies, shop, convention, clamp, first_part, earlier, envelope, window, remarks)
+    if folder:
+        folder.write(made, recorded == folder.program)
+    return made
+
+
+def _resolved(parameters: Values) -> dict[str, Any]:
+    if "bend_angle" in parameters:
+        raise InputError("the drawing gives each bend's angle. Leave it out.", "bend_angle")
+    return {name: value for name, value in TUBE_DRAW.resolve(parameters).items() if name != "bend_angle"}
+
+
+def _defaults_used(parameters: Values, values: Values, dies: list[Die]) -> list[str]:
+    names = ["material", "wall_thickness", *([] if tubes.is_rectangle(values) else ["outer_diameter"])]
+    names += ["bend_radius"] * any(die.radius == values["bend_radius"] for die in dies)
+    assumed = [f"{name}={level_name(values[name])}" for name in names if name not in parameters]
+    return [f"These were not given, and take their defaults: {listed(assumed)}."] if assumed else []
+
+
+def _tooling_window(
+    drawing: Drawing,
+    dies: list[Die],
+    values: Values,
+    folder: PartFolder | None,
+    solver: str,
+    jobs: int | None,
+    progress: Watch,
+) -> ToolingWindow:
+    """For the hardest bend: the longest on the die that is tightest for the tube."""
+    from springback.workflows.studies.running import run_study
+
+    guesses = first_guesses(drawing, dies, values)
+    die, angle = max(
+        zip(dies, guesses, strict=True),
+        key=lambda bend: (tubes.depth(bend[0].values(values)) / bend[0].radius, bend[1]),
+    )
+    hardest = {**die.values(values), "bend_angle": round(min(float(angle), LIMITS.high), 1)}
+    grid = Grid.around_rules(hardest)
+    with tempfile.TemporaryDirectory(prefix="springback-") as scratch:
+        runs = [
+            run_study(
+                study,
+                (folder.tooling if folder else Path(scratch)) / name,
+                solver=solver,
+                jobs=jobs,
+                progress=progress,
+            )
+            for name, study in grid.studies(hardest).items()
+        ]
+        return ToolingWindow.of(grid, [case for run in runs for case in run.cases])

@@ -27,6 +27,7 @@ from .tables import read_table as read_table
 from .tables import write_table as write_table
 from .workflows.analysis import analyze as analyze
 from .workflows.calibration import calibrate as calibrate
+from .workflows.compensation import bend_table as bend_table
 from .workflows.compensation import compensate as compensate
 from .workflows.fitting import fit as fit
 from .workflows.genetic import compare_networks as compare_networks

@@ -1,12 +1,22 @@
 """`springback compensate`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from springback.cli.terminal import Json, Values, assignments, given_values, print_json
+from springback.cli.terminal import (
+    Encoding,
+    Json,
+    TableAndValues,
+    assignments,
+    given_values,
+    print_json,
+    split_table,
+)
 
 app = typer.Typer()
+OPTIONS = ("limits", "minimise", "verify", "solver", "solver_options", "setting", "out", "encoding")
 
 
 @app.command()
@@ -14,7 +24,11 @@ def compensate(
     source: Annotated[
         str, typer.Argument(metavar="PROCESS|MODEL", help="A process is searched on the solver.")
     ],
-    values: Values = None,
+    words: TableAndValues = None,
+    out: Annotated[Path | None, typer.Option(help="The bend table to write, as CSV or xlsx.")] = None,
+    setting: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="For a model of your own table: the input to find.")
+    ] = None,
     limit: Annotated[
         list[str] | None,
         typer.Option(
@@ -28,16 +42,34 @@ def compensate(
         bool, typer.Option("--verify", help="Check a model's answer with a simulation. Exit 1 if it differs.")
     ] = False,
     solver: Annotated[str | None, typer.Option(help="For the search or the check.")] = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
-    """Find the bend_angle or depth for final_angle=X, or the best settings under limits."""
-    from springback.report.surrogate_text import compensation_text
-    from springback.workflows.compensation import compensate
+    """Find the bend_angle or depth for final_angle=X, for final_angle=X,Y,Z, or for a table of parts."""
+    from springback.report.compensation_text import bend_table_text, compensation_text
+    from springback.workflows import compensation
 
-    given = given_values(values, "limits", "minimise", "verify", "solver", "solver_options")
-    found = compensate(
-        source, limits=assignments(limit), minimise=minimise, verify=verify, solver=solver, **given
-    )
-    print_json(found.summary()) if as_json else typer.echo(compensation_text(found.summary()))
-    if found.verified and not found.verified["agrees"]:
+    parts, words = split_table(words)
+    given = given_values(words, *OPTIONS)
+    request: dict[str, Any] = {"limits": assignments(limit), "minimise": minimise, "verify": verify}
+    request |= {"solver": solver, "setting": setting}
+    if parts or out or any("," in text and not Path(text).is_file() for text in given.values()):
+        table = compensation.bend_table(source, parts, out=out, encoding=encoding, **request, **given)
+        failed = table.attrs["failed"]
+        if as_json:
+            print_json(
+                {
+                    "rows": table.to_dict("records"),
+                    "units": table.attrs["units"],
+                    "failed": failed,
+                    "out": out,
+                }
+            )
+        else:
+            typer.echo(bend_table_text(table) + (f"\nWrote {out}" if out else ""))
+    else:
+        found = compensation.compensate(source, **request, **given)
+        failed = found.verified and not found.verified["agrees"]
+        print_json(found.summary()) if as_json else typer.echo(compensation_text(found.summary()))
+    if failed:
         raise typer.Exit(1)

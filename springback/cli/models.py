@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from springback.cli.terminal import Encoding, Json, Values, assignments, given_values, print_json
+from springback.cli.terminal import (
+    Encoding,
+    Json,
+    TableAndValues,
+    Values,
+    assignments,
+    given_values,
+    print_json,
+    split_table,
+)
 from springback.errors import InputError
 
 app = typer.Typer()
@@ -76,16 +85,13 @@ def fit(
 @app.command()
 def predict(
     model: ModelFile,
-    words: Annotated[
-        list[str] | None, typer.Argument(metavar="[TABLE] [NAME=VALUE]...", show_default=False)
-    ] = None,
+    words: TableAndValues = None,
     out: Annotated[Path | None, typer.Option(help="The table to write, with the predictions added.")] = None,
     encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Predict every output, with its 90 % interval, for a table or for one setting."""
-    words = words or []
-    table = words.pop(0) if words and ("=" not in words[0] or Path(words[0]).is_file()) else None
+    table, words = split_table(words)
     if table and not (out or as_json):
         raise InputError("give --out for the predictions, as in --out predicted.csv.")
     values = given_values(words, "out", "encoding")

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -14,6 +15,9 @@ Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="Of the tables, such as cp1250, if the guess is wrong.")
 ]
 Values = Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", show_default=False)]
+TableAndValues = Annotated[
+    list[str] | None, typer.Argument(metavar="[TABLE] [NAME=VALUE]...", show_default=False)
+]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Cases to solve at once. Default: one for each core.")]
 
 
@@ -28,6 +32,13 @@ def assignments(words: Iterable[str] | None) -> dict[str, str]:
             raise InputError(f"{name} is given twice. Give it once.")
         values[name] = value
     return values
+
+
+def split_table(words: list[str] | None) -> tuple[str | None, list[str]]:
+    """A table's name, if that comes first, and the `name=value` arguments after it."""
+    first, *others = words or [""]
+    is_table = first and ("=" not in first or Path(first).is_file())
+    return (first, others) if is_table else (None, words or [])
 
 
 def given_values(words: list[str] | None, *options: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Fits, predictions and compensations as text for the terminal."""
+"""Fits and predictions as text for the terminal."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -45,32 +45,3 @@ def prediction_text(
         rows.append([name, mean, f"{low} to {high}", units.get(name) or ""])
     table = aligned(["output", "predicted", "90 % interval", "unit"], rows)
     return "\n".join([*table, *(f"Note: {note}" for note in notes)])
-
-
-def compensation_text(found: Mapping[str, Any]) -> str:
-    setting, outputs, verified, units = found["setting"], found["outputs"], found["verified"], found["units"]
-
-    def shown(name: str, value: object, form: str, gap: str = " ") -> str:
-        unit = units.get(name) or ""
-        return f"{value:{form}}{gap}{unit}".strip() if isinstance(value, float) else str(value)
-
-    lines = []
-    if setting:
-        low, high = found["interval"]
-        value = shown(setting, found[setting], ".2f")
-        lines.append(f"Set {setting} to {value}  ({low:.2f} to {high:.2f}; {found['interval_kind']})")
-    if others := {name: value for name, value in found["values"].items() if name != setting}:
-        # Spelt so that they can be pasted into another command.
-        words = " ".join(f"{name}={shown(name, value, '.6g', '')}" for name, value in others.items())
-        lines.append(f"{'with' if setting else 'Best settings:'} {words}")
-    if any(name.endswith("_predicted") for name in outputs):
-        lines += ["", prediction_text(outputs, units, ())]
-    else:
-        rows = ([name, f"{value:.5g}", units[name]] for name, value in outputs.items())
-        lines += ["", *aligned(["output", "simulated", "unit"], rows)]
-    if verified:
-        names = [name for name in ("final_angle", "springback", "thinning", "distortion") if name in verified]
-        figures = ", ".join(f"{name} {shown(name, verified[name], '.4g')}" for name in names)
-        verdict = "It agrees with the model." if verified["agrees"] else "It does NOT confirm the model."
-        lines += ["", f"Simulated: {figures}. {verdict}"]
-    return "\n".join([*lines, *(f"Note: {note}" for note in found["notes"])])

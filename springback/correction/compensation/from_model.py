@@ -23,7 +23,7 @@ from springback.wording import quantity
 def from_model(model: BendModel, goal: Goal, values: dict[str, Any], solver: str | None) -> Compensation:
     """With a `solver`, the answer is verified."""
     space, values = model.space, named_as_inputs(model, values)
-    target = None if goal.final_angle is None else AngleTarget.of(model, goal.final_angle)
+    target = None if goal.final_angle is None else AngleTarget.of(model, goal.final_angle, goal.angle_output)
     setting = space.names[target.column] if target else ""
     refuse_given(setting, values)
     chooses = bool(goal.limits or goal.minimise)
@@ -82,8 +82,10 @@ def _at(model: BendModel, point: Array, target: AngleTarget | None, notes: list[
     space = model.space
     predicted = model.predict(with_values(model, None, space.values(point))).iloc[0].to_dict()
     notes = [*filter(None, predicted.pop(NOTES).split("; ")), *notes]
-    sums = [step for step in needed(model.steps, ["final_angle"])[0] if isinstance(step, Sum)]
-    if target and LOADED_AS_TOOL in sums:
+    sums = [
+        step for step in needed(model.steps, [target.output] if target else [])[0] if isinstance(step, Sum)
+    ]
+    if LOADED_AS_TOOL in sums:
         notes.append("the part is taken to reach the bend_angle under load")
     setting, interval = (space.names[target.column], target.interval(point)) if target else (None, None)
     kind, units = f"90 %, {model.summary['interval']}", model.units | space.units

@@ -9,6 +9,8 @@ from springback.errors import InputError, unknown_name
 from springback.fe.simulation import Simulation
 from springback.wording import listed, quantity
 
+ANGLE_NAMES = ("final_angle", "included_angle")
+
 
 @dataclass(frozen=True)
 class Goal:
@@ -16,30 +18,32 @@ class Goal:
     limits: dict[str, float]
     """Upper limits on outputs."""
     minimise: str | None
+    angle_output: str = "final_angle"
+    """The output that is to have that value. A user's own table may call it otherwise."""
 
     @classmethod
     def of(
         cls,
-        final_angle: object,
-        included_angle: object,
+        angles: Mapping[str, object],
         limits: Mapping[str, object],
         minimise: str | None,
         units: Mapping[str, str | None],
     ) -> "Goal":
         """Checked against the `units` of the outputs that there are. Any number may carry a unit."""
-        if final_angle is None and included_angle is None and not (limits or minimise):
+        if not (angles or limits or minimise):
             raise InputError("give the angle that the part should have, as in final_angle=30.")
-        if final_angle is not None and included_angle is not None:
-            raise InputError("give final_angle or included_angle, not both.")
+        if len(angles) > 1:
+            raise InputError(f"give {' or '.join(list(angles)[:2])}, not both.")
         for name in filter(None, (*limits, minimise)):
             if name not in units:
                 raise InputError(unknown_name("output", name, units))
-        angle = None if final_angle is None else named_quantity("final_angle", final_angle, "degrees")
-        if included_angle is not None:
-            angle = 180 - named_quantity("included_angle", included_angle, "degrees")
-        return cls(
-            angle, {name: named_quantity(name, limits[name], units[name]) for name in limits}, minimise
-        )
+        most = {name: named_quantity(name, limits[name], units[name]) for name in limits}
+        for name, given in angles.items():
+            if name not in ANGLE_NAMES:
+                return cls(named_quantity(name, given, units[name]), most, minimise, name)
+            angle = named_quantity(name, given, "degrees")
+            return cls(angle if name == "final_angle" else 180 - angle, most, minimise)
+        return cls(None, most, minimise)
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,6 +62,8 @@ class Compensation:
     notes: list[str] = field(default_factory=list)
     verified: dict[str, Any] | None = None
     """The outputs of a simulation at these values, with `miss` in degrees and whether it `agrees`."""
+    assumed: dict[str, float] = field(default_factory=dict)
+    """On the solver: the defaults that matter, such as the sizes of tools that were not given."""
 
     def __repr__(self) -> str:
         if self.setting:

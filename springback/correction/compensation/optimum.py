@@ -23,7 +23,11 @@ class KnownRun(NamedTuple):
 
 def best_run(model: BendModel, given: Array, goal: Goal) -> KnownRun | None:
     """The best sound run that has the `given` values (NaN is free) and meets the goal, if there is one."""
-    names = {goal.minimise or "", *goal.limits, *(["final_angle"] if goal.final_angle is not None else [])}
+    names = {
+        goal.minimise or "",
+        *goal.limits,
+        *([goal.angle_output] if goal.final_angle is not None else []),
+    }
     if model.source and names <= set(model.summary["as_simulated"]):
         model = model.source
     known = [rows for rows in (model.rows, model.tested) if rows and names <= set(rows.outputs)]
@@ -36,7 +40,7 @@ def best_run(model: BendModel, given: Array, goal: Goal) -> KnownRun | None:
     for name, limit in goal.limits.items():
         meets &= runs[name] <= limit
     if goal.final_angle is not None:
-        meets &= (runs["final_angle"] - goal.final_angle).abs() <= TOLERANCE
+        meets &= (runs[goal.angle_output] - goal.final_angle).abs() <= TOLERANCE
     costs = runs[goal.minimise][meets]
     return KnownRun(points[costs.idxmin()], float(costs.min())) if len(costs) else None
 

@@ -35,7 +35,7 @@ OUTPUTS = (
     Output("force_rise"),
 )
 LIMITS = (
-    Parameter("force_rise_limit", "", 1.5, "The largest force_rise that is still an air bend.", 1, 100),
+    Parameter("force_rise_limit", "", 2, "The largest force_rise that is still an air bend.", 1, 100),
     sheet.STRAIN_LIMIT,
 )
 GAUGE_SHARE = 0.1

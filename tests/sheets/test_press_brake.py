@@ -1,0 +1,111 @@
+"""What a press-brake engineer expects of `sheet-air`."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import springback
+from springback.cli.main import app
+from springback.fe.processes.estimates import estimate_table
+from springback.fe.processes.sheets import press_brake
+from springback.fe.processes.sheets.air import SHEET_AIR
+from springback.fe.simulation import Simulation
+from springback.workflows.studies.running import checked_plan
+
+V8 = {"thickness": 1, "die_opening": 8, "die_angle": 88, "punch_radius": 0.8}
+
+
+def model_of(**given):
+    return SHEET_AIR.build(SHEET_AIR.resolve(given))
+
+
+@pytest.fixture(scope="module")
+def right_angle():
+    return springback.simulate("sheet-air", **V8 | {"depth": 3.13})
+
+
+def test_a_leg_near_the_flank_is_no_bottoming(right_angle):
+    assert right_angle.outputs["final_angle"] == pytest.approx(90, abs=2)
+    assert (right_angle.flags, right_angle.doubts) == ({}, {})
+
+
+def test_the_shops_outputs(right_angle):
+    found = right_angle.outputs
+    turn, radius = math.radians(found["final_angle"]), found["final_radius"]
+    # The flanges as a caliper takes them, from where the outer faces meet.
+    end = right_angle.centre_lines[1][-1]
+    flange = (end[0] + math.sin(turn / 2) / 2) / math.cos(turn / 2)
+    assert found["bend_deduction"] == pytest.approx(2 * flange - 2 * right_angle.model.blank.end, abs=0.01)
+    assert 0.33 < found["k_factor"] < 0.5
+    assert found["outer_strain"] == pytest.approx(100 * 0.58 / (radius + 0.42), rel=0.2)
+    # Amada's chart gives 80 kN/m for 450 MPa, and this steel has about 320.
+    assert found["force_per_length"] == pytest.approx(80 * 320 / 450, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("values", "cracks"),
+    [
+        ({"outer_strain_limit": 20}, True),
+        ({"material": "7075"}, True),
+        ({"material": "7075", "total_elongation": 30}, False),
+        ({"material": "5052-H32"}, False),
+        ({"total_elongation": 5}, True),
+    ],
+)
+def test_cracking_follows_the_limit_or_the_material(right_angle, values, cracks):
+    bend = Simulation.measured(SHEET_AIR, right_angle.values | values, right_angle.model, right_angle.result)
+    assert ("cracking" in bend.flags) is cracks
+
+
+def test_a_punch_that_is_pressed_home_gives_the_dies_angle_at_the_stated_force():
+    given = V8 | {"die_angle": 90, "depth": 20, "bottoming_force": 300}
+    bend = springback.simulate("sheet-air", **given)
+    assert bend.outputs["loaded_angle"] == pytest.approx(90, abs=0.3)
+    assert bend.outputs["final_angle"] == pytest.approx(90, abs=1.5)
+    assert bend.outputs["force_per_length"] == pytest.approx(300, rel=0.06)
+    assert not bend.flags
+    assert SHEET_AIR.assumed(given)["punch_angle"] == 90
+    unstated = {name: value for name, value in bend.values.items() if name != "bottoming_force"}
+    assert list(Simulation.measured(SHEET_AIR, unstated, bend.model, bend.result).flags) == ["bottoming"]
+
+
+def test_where_the_tools_close():
+    values = SHEET_AIR.resolve(V8 | {"die_angle": 90})
+    assert press_brake.clamping_depth(values) == pytest.approx(4 - 1.8 * (math.sqrt(2) - 1), abs=1e-3)
+    assert press_brake.clamping_depth(values | {"die_angle": 0}) == math.inf
+    # A blunter punch closes on the shoulder, whose centre lies at (7, -3) from the sheet's lower face.
+    blunt = values | {"die_angle": 0, "punch_angle": 90}
+    assert press_brake.clamping_depth(blunt) == pytest.approx(7 + 4.8 * (1 - math.sqrt(2)), abs=1e-3)
+
+
+def test_a_long_blank_costs_no_more_than_a_short_one():
+    job = V8 | {"depth": 3}
+    assert model_of(**job, length=3000) == model_of(**job, length=400) == model_of(**job)
+    assert model_of(**job, length=22).blank.end == 11
+
+
+def test_the_default_tools_fit_any_sheet_and_any_die():
+    generator = np.random.default_rng(1)
+    for thickness in np.geomspace(0.05, 60, 15):
+        model_of(thickness=thickness)
+        for opening in np.clip(thickness * generator.uniform(4, 30, 3), 0.5, 2000):
+            model_of(thickness=thickness, die_opening=opening, die_angle=generator.choice([0, 30, 88]))
+
+
+def test_tools_that_fit_are_kept_and_all_are_printed():
+    assert SHEET_AIR.resolve({"thickness": 1, "die_opening": 16})["punch_radius"] == 5
+    printed = CliRunner().invoke(app, ["simulate", "sheet-air", "thickness=1", "die_opening=8"]).stdout
+    for words in ("punch_radius=0.8mm", "die_angle=0degrees", "die_radius=3mm", "width=100mm", "kN/m"):
+        assert words in printed
+    assert "thickness=" not in printed
+
+
+def test_tools_that_follow_a_factor_are_no_constants_of_the_study():
+    study = {"process": "sheet-air", "fixed": {"thickness": 1}, "factors": {"die_opening": [6, 8, 16]}}
+    plan = checked_plan(study | {"design": {"train": {"kind": "factorial"}}}, None)[0]
+    assert "punch_radius" not in plan.constants
+    fixed, varied = plan.constants, pd.DataFrame({"die_opening": [6.0, 8.0, 16.0]})
+    assert list(estimate_table(SHEET_AIR, fixed, varied)) == pytest.approx([c.estimate for c in plan.cases])

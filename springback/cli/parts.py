@@ -24,6 +24,9 @@ def part(
     measured: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The points of a part bent with the program in --out.")
     ] = None,
+    bent_with: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Another program that bent it.")
+    ] = None,
     tolerance: Annotated[
         str | None, typer.Option(metavar="MM", help="Give the share of parts within this envelope.")
     ] = None,
@@ -55,6 +58,7 @@ def part(
         drawing,
         trials=trials,
         measured=measured,
+        bent_with=bent_with,
         tolerance=tolerance,
         tooling=tooling,
         reverse=reverse,

@@ -15,6 +15,10 @@ MOST_TURN = 10.0
 """In degrees. A larger error in an angle or a rotation is no springback."""
 MOST_SHIFT = 0.05
 """Of a straight, and besides a fifth of the radius at its ends."""
+SAME = 0.02
+"""In mm: points that agree so well are one measurement, in another position or rounded."""
+CLEAR_ERROR = 0.2
+"""In degrees."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,14 @@ class MeasuredPart:
     @property
     def deviation(self) -> float:
         return float(self.deviations.max())
+
+    def is_same(self, other: "MeasuredPart") -> bool:
+        return bool(Gauge(other.shape).deviations(self.shape).max() < SAME)
+
+    def repeats_errors(self, other: "MeasuredPart", drawn: Shape) -> bool:
+        """Whether it is clearly wrong as the other was, like a second measurement of that part."""
+        error, change = (np.abs(other.shape.angles - each.angles).max() for each in (drawn, self.shape))
+        return bool(error > CLEAR_ERROR and change < error / 3)
 
 
 def read_measured(table: Table, drawing: Drawing) -> MeasuredPart:
@@ -47,7 +59,8 @@ def read_measured(table: Table, drawing: Drawing) -> MeasuredPart:
     shape, rows = shapes[is_turned], orders[is_turned]
     if is_turned:
         notes.append(f"The points of {table.source} run from the other end than the drawing's.")
-    if _wrong_rotations(shape, drawn).any() and not _wrong_rotations(shape.mirrored(), drawn).any():
+    twist, mirrored = (_twists(hand, drawn).max() for hand in (shape, shape.mirrored()))
+    if twist > MOST_TURN / 3 and mirrored < twist / 3:
         raise InputError(
             f"{table.source}: the part is the drawing's mirror image. Either the machine counts rotations "
             "the other way, so choose the other sign of rotation and bend again, or the arm's axes are "
@@ -73,11 +86,11 @@ def _owners(table: Table, drawing: Drawing) -> Array:
     )
 
 
-def _wrong_rotations(shape: Shape, drawn: Shape) -> Array:
-    """The plane of a slight bend is hard to measure, and matters little."""
+def _twists(shape: Shape, drawn: Shape) -> Array:
+    """The rotations' errors. The plane of a slight bend is hard to measure, and counts for less."""
     sines = np.sin(np.radians(np.minimum(drawn.angles, 90)))
     return np.asarray(
-        np.abs(wrapped(shape.rotations - drawn.rotations)) * np.minimum(sines, np.roll(sines, 1)) > MOST_TURN
+        np.abs(wrapped(shape.rotations - drawn.rotations)) * np.minimum(sines, np.roll(sines, 1))
     )
 
 
@@ -86,7 +99,7 @@ def _require_likeness(shape: Shape, drawn: Shape, places: list[str]) -> None:
     slides = np.pad(drawn.radii / 5 * (1 + np.tan(np.radians(np.minimum(drawn.angles, 170)) / 2)), 1)
     checks = (
         ("angle", shape.angles, drawn.angles, np.abs(shape.angles - drawn.angles) > MOST_TURN, "degrees"),
-        ("rotation", shape.rotations, drawn.rotations, _wrong_rotations(shape, drawn), "degrees"),
+        ("rotation", shape.rotations, drawn.rotations, _twists(shape, drawn) > MOST_TURN, "degrees"),
         (
             "straight",
             shape.feeds,

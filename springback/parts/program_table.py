@@ -12,8 +12,8 @@ from springback.tables import Table
 
 SIGNS = {"right": 1, "left": -1}
 UNITS = {"feed": "mm", "rotation": "degrees", "angle": "degrees", "radius": "mm", "cut_length": "mm"}
-MOST_CHANGE = 0.1
-"""Of a length or an angle, and besides 10 mm or degrees: a program that differs more is another part's."""
+MOST_CHANGE, MOST_TURN = 0.2, 20.0
+"""A share of a feed or an angle, and degrees besides. A program further from the drawing is another's."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def program_table(program: Program, convention: Convention) -> pd.DataFrame:
     return table.join(pd.DataFrame([{"cut_length": program.cut_length, **convention.columns}]))
 
 
-def read_program(table: Table, convention: Convention) -> Program:
+def read_program(table: Table, convention: Convention, drawn: Moves) -> Program:
     """The operator may have changed its figures."""
     for name, due in convention.columns.items():
         if (found := table[name].iloc[0]) != due:
@@ -67,15 +67,18 @@ def read_program(table: Table, convention: Convention) -> Program:
         table.numbers_in(rows >= 0, "feed", "mm"),
         table.numbers_in(rows == 0, "cut_length", "mm")[0],
     )
-    return Program(feeds, wrapped(convention.sign * rotations), angles, radii, float(cut_length))
+    program = Program(feeds, wrapped(convention.sign * rotations), angles, radii, float(cut_length))
+    _require_same_part(program, drawn, table.source)
+    return program
 
 
-def require_same_part(earlier: Program, drawn: Moves, source: str) -> None:
+def _require_same_part(earlier: Program, drawn: Moves, source: str) -> None:
     is_same = len(earlier) == len(drawn) and np.allclose(earlier.radii, drawn.radii, rtol=0, atol=1e-3)
     if not (
         is_same
-        and np.allclose([*earlier.feeds, *earlier.angles], [*drawn.feeds, *drawn.angles], MOST_CHANGE, 10)
-        and np.allclose(wrapped(earlier.rotations - drawn.rotations), 0, atol=20)
+        and np.allclose(earlier.feeds, drawn.feeds, MOST_CHANGE, 2 * drawn.radii.max())
+        and np.allclose(earlier.angles, drawn.angles, MOST_CHANGE, MOST_TURN)
+        and np.allclose(wrapped(earlier.rotations - drawn.rotations), 0, atol=MOST_TURN)
     ):
         raise InputError(
             f"{source}: this program is for another part or die. Give the drawing and the values that it was "

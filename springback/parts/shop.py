@@ -28,7 +28,7 @@ COURSE = 0.04
 COURSE_WIDTH = 40.0
 STRETCH, END_STRETCH = 0.015, 0.03
 """Of the elongation: per length of arc, and in diameters for each bend."""
-NOISES = {"degrees": np.geomspace(0.02, 0.5, 8), "mm": np.geomspace(0.03, 1, 8)}
+NOISES = {"degrees": np.geomspace(0.04, 0.5, 8), "mm": np.geomspace(0.03, 1, 8)}
 """A measurement's error is the one of these that explains the trials best."""
 FAR = 5
 """Standard deviations beyond which a trial is a slip, or of another tube."""

@@ -8,6 +8,7 @@ import numpy as np
 from springback.arrays import Array
 from springback.errors import InputError
 from springback.fe.parameters import ParameterError, Values
+from springback.fe.processes import tubes
 from springback.fe.processes.tube_draw import TUBE_DRAW
 from springback.parts.curves import LIMITS, Die, at_setting
 from springback.tables import Table
@@ -66,11 +67,15 @@ def read_trials(table: Table, values: Values, radius: float | None) -> Trials:
         raise InputError(
             f"{table.source}: the part has several radii. Add a column 'radius' with each trial's."
         )
-    radii = table.numbers([column], {column: "mm"})[column].round(6) if column else [radius] * len(table)
+    radii = (
+        table.numbers([column], {column: "mm"})[column].round(6) if column else np.full(len(table), radius)
+    )
+    for at in np.flatnonzero(np.less(radii, tubes.depth(values) * (1 - 1e-9)) & bool(column)).tolist():
+        raise InputError(f"{table.where(at)}: the die's radius is less than the tube's diameter. Check it.")
     stated = _stated_parameters(table, values)
     used = ["bend_angle", *MEASURES, *stated, *([column] if column else [])]
     notes = table.note_unused(used, [*MEASURES, *([] if column else ["bend_radius"])])
-    return Trials(table, [Die(float(each or 0)) for each in radii], bend_angles, measured, notes)
+    return Trials(table, [Die(float(each)) for each in radii], bend_angles, measured, notes)
 
 
 def _stated_parameters(table: Table, values: Values) -> list[str]:

@@ -1,20 +1,29 @@
 """A part's folder: the program, the set-up sheet, and each measured part with the program that bent it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, takewhile
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from springback.arrays import Array
 from springback.errors import InputError
-from springback.files import PAGE, TABLE, check_destination, make_room, replacing
-from springback.parts.drawing import read_points
+from springback.files import PAGE, TABLE, check_destination, make_room
+from springback.parts.drawing import Drawing
+from springback.parts.first_part import MeasuredPart, read_measured
 from springback.parts.part import Part
+from springback.parts.program_table import program_table
 from springback.report import write_report
 from springback.report.sections.setup_sheet import setup_sections, subtitle
 from springback.tables import read_table, write_output_table
+
+
+class Record(NamedTuple):
+    """Of a measured part."""
+
+    program: Path
+    points: Path
 
 
 @dataclass(frozen=True)
@@ -33,54 +42,57 @@ class PartFolder:
     def tooling(self) -> Path:
         return self.path / "tooling"
 
-    def _record(self, number: int) -> tuple[Path, Path]:
-        """Of a measured part: its program, and its points."""
-        return self.path / "bent" / f"program-{number}.csv", self.path / "bent" / f"points-{number}.csv"
+    def _record(self, number: int) -> Record:
+        return Record(*(self.path / "bent" / f"{name}-{number}.csv" for name in Record._fields))
 
     @property
-    def records(self) -> list[tuple[Path, Path]]:
+    def records(self) -> list[Record]:
         return list(takewhile(lambda files: any(map(Path.exists, files)), map(self._record, count(1))))
 
-    def program_that_bent(self, points: Array) -> Path:
-        """Points that were given before belong to the program of that time, or they would count twice."""
-        for program, recorded in self.records:
-            earlier = read_points(read_table(recorded)) if recorded.exists() else points[:0]
-            if earlier.shape == points.shape and np.allclose(earlier, points, rtol=0, atol=1e-5):
-                return program
+    def program_that_bent(self, measured: MeasuredPart, drawing: Drawing) -> Path:
+        """A part that was given before belongs to the program of that time, or it would count twice."""
+        earlier = {}
+        for record in self.records:
+            with suppress(InputError):  # the folder may have served another drawing
+                earlier[record] = read_measured(read_table(record.points), drawing)
+        for record, part in reversed(earlier.items()):
+            if measured.is_same(part):
+                return record.program
         if not self.program.exists():
             raise InputError(
                 f"{self.path}: there is no program.csv, so it is not known how the measured part was bent. "
                 "Give the folder of the program that bent it."
             )
+        for record, part in list(earlier.items())[-1:]:
+            if measured.repeats_errors(part, drawing.shape):
+                raise InputError(
+                    f"the measured part has the errors of the last one, which {self.program} has corrected. "
+                    f"Say which program bent it, with --bent-with: that one, or {record.program}."
+                )
         return self.program
 
-    def check(self, is_program_read: bool, *sources: object) -> None:
-        """A program that is read may have been edited at the machine. It is kept, as it was."""
+    def check(self, bent_with: object, *sources: object) -> None:
+        """A program that is read may have been edited at the machine. It is then set aside."""
         check_destination(self.sheet, PAGE, *sources)
-        if not is_program_read:
+        if not (isinstance(bent_with, str | Path) and Path(bent_with).resolve() == self.program.resolve()):
             check_destination(self.program, TABLE, *sources)
 
-    def notes(self, bent_with: Path | None) -> list[str]:
+    def notes(self, is_new_part: bool, bent_with: object) -> list[str]:
         """Says so if the new program lacks what the latest measured part taught."""
-        if not self.records or bent_with in (self.program, self.records[-1][0]):
+        last = self.records[-1:]
+        if not last or is_new_part or str(bent_with) == str(last[0].program):
             return []
         return [
-            "This program is not corrected by the last measured part. Its points are in "
-            f"{self.records[-1][1]}."
+            f"This program is not corrected by the last measured part. Its points are in {last[0].points}."
         ]
 
-    def write(self, part: Part, is_new_measurement: bool) -> None:
-        if part.measured and is_new_measurement:
-            program, points = self._record(len(self.records) + 1)
-            with replacing(program) as draft:
-                draft.write_bytes(self.program.read_bytes())
-            write_output_table(pd.DataFrame(part.measured.points, columns=list("xyz")), points)
-            make_room(self.program)
-        # The sheet takes longest and can fail, and must not be left beside another program.
-        write_report(
-            self.sheet,
-            f"Set-up sheet: {Path(part.drawing.source).stem}",
-            setup_sections(part),
-            subtitle(part),
-        )
+    def write(self, part: Part, is_new_part: bool) -> None:
+        if part.measured and part.bent_with and is_new_part:
+            record = self._record(len(self.records) + 1)
+            write_output_table(program_table(part.bent_with, part.convention), record.program)
+            write_output_table(pd.DataFrame(part.measured.points, columns=list("xyz")), record.points)
+        # The sheet comes first: if it fails, it must not be left beside another program.
+        title = f"Set-up sheet: {Path(part.drawing.source).stem}"
+        write_report(self.sheet, title, setup_sections(part), subtitle(part))
+        make_room(self.program)
         write_output_table(part.table(), self.program)

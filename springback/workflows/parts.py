@@ -12,10 +12,10 @@ from springback.fe.processes import draw_bender, tubes
 from springback.fe.processes.tube_draw import TUBE_DRAW
 from springback.parts.curves import LIMITS, Die
 from springback.parts.dies import dies_of, first_guesses, simulated_shop
-from springback.parts.drawing import Drawing, read_drawing, read_points
+from springback.parts.drawing import Drawing, read_drawing
 from springback.parts.first_part import read_measured
 from springback.parts.part import Part
-from springback.parts.program_table import Convention, read_program, require_same_part
+from springback.parts.program_table import Convention, read_program
 from springback.parts.tooling import VARIED, Grid, ToolingWindow
 from springback.parts.trials import read_trials
 from springback.tables import TableSource, read_table
@@ -70,32 +70,23 @@ def part(
     dies = dies_of(drawn, values)
     if reverse:
         drawn, dies = drawn.from_other_end(), dies[::-1]
-    tried = None
-    if trials is not None:
-        radii = {die.radius for die in dies}
-        radius = (
-            dies[0].radius
-            if len(radii) == 1
-            else values["bend_radius"]
-            if "bend_radius" in parameters
-            else None
-        )
-        tried = read_trials(read_table(trials, encoding=encoding), values, radius)
+    radii = {die.radius for die in dies}
+    usual = (
+        dies[0].radius if len(radii) == 1 else values["bend_radius"] if "bend_radius" in parameters else None
+    )
+    tried = None if trials is None else read_trials(read_table(trials, encoding=encoding), values, usual)
 
-    folder, first_part, earlier, recorded = None if out is None else PartFolder(Path(out)), None, None, None
-    if measured is not None:
-        points = read_table(measured, encoding=encoding)
-        first_part = read_measured(points, drawn)
-        if folder and bent_with is None:
-            bent_with = recorded = folder.program_that_bent(read_points(points))
-        assert bent_with is not None
-        earlier_table = read_table(bent_with)
-        earlier = read_program(earlier_table, convention)
-        require_same_part(earlier, drawn.shape, earlier_table.source)
+    folder = None if out is None else PartFolder(Path(out))
+    first_part = None if measured is None else read_measured(read_table(measured, encoding=encoding), drawn)
+    is_new_part = first_part is not None
+    if folder and first_part and bent_with is None:
+        bent_with = folder.program_that_bent(first_part, drawn)
+        is_new_part = bent_with == folder.program
+    earlier = None if bent_with is None else read_program(read_table(bent_with), convention, drawn.shape)
     remarks = _defaults_used(parameters, values, dies)
     if folder:
-        folder.check(recorded == folder.program, drawing, trials, measured)
-        remarks += folder.notes(recorded)
+        folder.check(bent_with, drawing, trials, measured)
+        remarks += folder.notes(is_new_part, bent_with)
 
     window = _tooling_window(drawn, dies, values, folder, solver, jobs, progress) if tooling else None
     if window and window.setting:
@@ -105,7 +96,7 @@ def part(
         clamp = max(draw_bender.clamp_length(die.values(values)) for die in set(dies))
     made = Part(drawn, values, dies, shop, convention, clamp, first_part, earlier, envelope, window, remarks)
     if folder:
-        folder.write(made, recorded == folder.program)
+        folder.write(made, is_new_part)
     return made
 
 

@@ -65,6 +65,7 @@ def test_repeats_are_averaged_and_a_stray_one_is_named(plan):
         (trials(elongation=[0.2, 40]), "row 2: the elongation"),
         (trials(final_radius=[np.nan, 18.4]), "row 2: .* centre line"),
         (trials(wall_thickness=[1.5, 2]), "row 2: its wall_thickness is 2"),
+        (trials(radius=[24, 0]), "row 2: the die's radius"),
         (trials(material="304"), "row 1: its material"),
         (trials(elongaton=[0.2, 1.2]), "Did you mean 'elongation'"),
     ],
@@ -140,10 +141,12 @@ def test_the_folder_counts_each_measured_part_once_and_loses_no_program(plan, tm
     ):
         with pytest.raises(InputError, match=message):
             plan(points(*POINTS), measured=measured, out=tmp_path, **options)
-    for _ in range(2):
-        plan(PART, measured=measured, out=tmp_path)
+    for position in (measured, measured + 100):
+        plan(PART, measured=position, out=tmp_path)
         assert pd.read_csv(program)["angle"][1] == pytest.approx(first["angle"][1] + 0.5, abs=0.02)
-    assert (tmp_path / "bent" / "program-1.csv").read_bytes() == edited
+    assert (tmp_path / "program.kept-1.csv").read_bytes() == edited
+    with pytest.raises(InputError, match="errors of the last one"):
+        plan(PART, measured=off_by(PART, angle=-0.52, feed=0.2), out=tmp_path)
     third = plan(PART, measured=off_by(PART, angle=0.1), out=tmp_path)
     assert third.program.angles[1] == pytest.approx(first["angle"][1] + 0.4, abs=0.02)
     assert "points-2.csv" in plan(PART, out=tmp_path).notes[0]

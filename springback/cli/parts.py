@@ -9,7 +9,8 @@ from springback.cli.models import Values, given_values
 from springback.cli.terminal import Encoding, Jobs, Json, print_json
 
 app = typer.Typer()
-OPTIONS = "trials measured bent_with tolerance tooling reverse rotation out solver jobs progress encoding"
+OPTIONS = ["trials", "measured", "bent_with", "tolerance", "tooling", "reverse", "rotation", "units", "out"]
+OPTIONS += ["solver", "jobs", "progress", "encoding"]
 
 
 @app.command()
@@ -25,7 +26,7 @@ def part(
         Path | None, typer.Option(metavar="FILE", help="The points of a part bent with the program in --out.")
     ] = None,
     bent_with: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Another program that bent it.")
+        Path | None, typer.Option(metavar="FILE", help="The program that bent it, if not that in --out.")
     ] = None,
     tolerance: Annotated[
         str | None, typer.Option(metavar="MM", help="Give the share of parts within this envelope.")
@@ -39,6 +40,9 @@ def part(
     rotation: Annotated[
         str, typer.Option(metavar="right|left", help="The hand of a positive rotation on your machine.")
     ] = "right",
+    units: Annotated[
+        str | None, typer.Option(metavar="mm|in", help="Of the tables' lengths, where a column states none.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="For program.csv and setup.html.")] = None,
     solver: Annotated[str, typer.Option(metavar="NAME", help="What simulates the bends.")] = "builtin",
     jobs: Jobs = None,
@@ -49,7 +53,7 @@ def part(
 
     NAME=VALUE are the parameters of tube-draw, and clamp_length.
     """
-    given = given_values(values, *OPTIONS.split())
+    given = given_values(values, *OPTIONS)
     from springback.report.grids import as_text
     from springback.report.sections.setup_sheet import setup_sections, subtitle
     from springback.workflows.parts import part
@@ -63,6 +67,7 @@ def part(
         tooling=tooling,
         reverse=reverse,
         rotation=rotation,
+        units=units,
         out=out,
         solver=solver,
         jobs=jobs,
@@ -75,12 +80,6 @@ def part(
     sections = setup_sections(made)
     blocks = [subtitle(made)]
     blocks += [text for each in sections for text in (*map(as_text, each.tables), *each.paragraphs)]
-    blocks.append(
-        "\n".join(
-            [
-                *(x for each in sections for x in each.findings),
-                *(x for each in sections for x in each.warnings),
-            ]
-        )
-    )
+    blocks += ["\n".join(text for each in sections for text in each.findings)]
+    blocks += [text for each in sections for text in each.warnings]
     typer.echo("\n\n".join([*blocks, *([f"Wrote program.csv and setup.html in {out}."] if out else [])]))

@@ -72,6 +72,8 @@ class BendCurve:
     turns: Array
     """How far the die has really turned. Only a shop's differs from the setting."""
     elongations: Array
+    more_radius: float = 0
+    """Than the simulation gives."""
 
     @classmethod
     def through(cls, simulated: Sequence[Simulation]) -> "BendCurve":
@@ -140,6 +142,7 @@ class BendCurve:
             final_angles=finals,
             departures=self.at(self.departures, finals) + larger,
             turns=turns,
+            more_radius=more_radius,
             elongations=np.interp(turns, DIE_ANGLES, self.elongations),
         )
 

@@ -1,5 +1,6 @@
 """A part's table, of points or of feed, rotation and angle, into its checked Shape."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,12 +19,14 @@ ROUNDING = 0.05
 LEAST_ANGLE = 0.5
 FLAT = 0.1
 """In degrees: two bends with less rotation between them lie in one plane."""
+IF_INCHES = "If the table is in inches, give --units in, or say so in its header, as in 'x [in]'."
 MOVES = (
     {"feed": ("feed", "length", "straight"), "rotation": ("rotation",), "angle": ("angle", "bend_angle")},
     {"feed": ("L",), "rotation": ("R",), "angle": ("A",)},
     {"feed": ("Y",), "rotation": ("B",), "angle": ("C",)},
 )
 RADIUS = ("radius", "bend_radius", "CLR")
+LENGTHS = (*"xyz", *MOVES[0]["feed"], "L", *RADIUS, "elongation", "final_radius")
 LABELS = ("point", "bend", "no", "number", "name")
 
 
@@ -35,9 +38,15 @@ class Drawing:
     """Each bend's row in the file."""
     owners: Array
     """For each inner point of the file, its bend, or -1 if it lies on a straight."""
-    in_inches: bool
+    unit: str | None
+    """Of the file's lengths, if it is known."""
+    has_points: bool
     notes: list[str]
     is_reversed: bool = False
+
+    @property
+    def in_inches(self) -> bool:
+        return conversion(self.unit or "mm", "mm") == INCH
 
     def where(self, bend: int) -> str:
         return f"{self.source}, row {self.rows[bend]}"
@@ -64,17 +73,24 @@ def read_drawing(table: Table, bend_radius: float, sign: int = 1) -> Drawing:
     # Bends that touch, in one plane and on one radius, are one: so a drawing gives a U.
     apart = (np.abs(shape.feeds[:-1]) > ROUNDING) | (np.abs(shape.rotations) > FLAT)
     apart |= np.abs(np.diff(shape.radii, prepend=-np.inf)) > 1e-3
-    _check(shape, table, rows, table.unit(next(iter(columns.values()))))
+    unit = table.unit(next(iter(columns.values())))
+    _check(shape, table, rows, unit)
     owners = np.full(len(table), -1)
     owners[rows] = np.cumsum(apart) - 1
     shape = shape.joined(owners[rows])
     if len(shape) > MOST_BENDS:
         raise InputError(f"{table.source}: it has {len(shape)} bends; the limit is {MOST_BENDS}.")
     notes += table.note_unused(columns.values(), [] if "radius" in columns else ["radius"], LABELS)
-    in_inches = conversion(table.unit(next(iter(columns.values()))) or "mm", "mm") == INCH
     inner = owners[1:-1] if "x" in columns else shape.owners
     shape = replace(shape, feeds=np.maximum(shape.feeds, 0))
-    return Drawing(shape, table.source, table.rows[rows[apart]], inner, in_inches, notes)
+    return Drawing(shape, table.source, table.rows[rows[apart]], inner, unit, "x" in columns, notes)
+
+
+def with_lengths_in(table: Table, unit: str, others: Iterable[str] = ()) -> Table:
+    """The unit holds for each column of lengths that states none."""
+    names = [*LENGTHS, *others, *["R"] * ("x" in table)]
+    bare = [table.column(name) for name in names if name in table and not table.unit(name)]
+    return replace(table, units=table.units | dict.fromkeys(bare, unit))
 
 
 def read_points(table: Table) -> Array:
@@ -204,7 +220,7 @@ def _check(shape: Shape, table: Table, rows: Array, unit: str | None) -> None:
         bend = min(at, len(shape) - 1)
         end = f"reaches past the tube's end in row {table.rows[0 if at == 0 else -1]}"
         problem = f"overlaps that of row {table.rows[rows[at - 1]]}" if 0 < at < len(shape) else end
-        hint = "" if unit else " If the table is in inches, say so in its header, as in 'x [in]'."
+        hint = "" if unit else f" {IF_INCHES}"
         raise InputError(
             f"{table.where(rows[bend])}: the bend of {shape.angles[bend]:.1f} degrees on a radius of "
             f"{shape.radii[bend]:g} mm {problem}, by {-shape.feeds[at]:.2f} mm. Move the points apart, or "

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from springback.fe.parameters import Values
 from springback.fe.processes import tubes
 from springback.fe.processes.draw_bender import PRESSURE_DIE_LIMITS, with_rules
 from springback.parts.clearance import Bender, collisions
 from springback.parts.curves import BendCurve
-from springback.parts.drawing import Drawing
+from springback.parts.drawing import IF_INCHES, Drawing
 from springback.parts.program import Program
 from springback.parts.shapes import U_TURN, Shape, outward
 
@@ -69,6 +71,11 @@ def of_collisions(drawing: Drawing, part: Shape, program: Program, values: Value
     bender = Bender(max(tube.depth, tube.width), tools["pressure_die_length"], tools["pressure_die_boost"])
     for bend, reason in collisions(part, program, bender):
         yield _finding(drawing, "collision", bend, reason)
+
+
+def notes_on_unit(drawing: Drawing, clamp: float) -> Iterator[str]:
+    if not drawing.unit and np.median(drawing.shape.feeds) < clamp:
+        yield f"Most straights of {drawing.source} are very short, read as mm. {IF_INCHES}"
 
 
 def notes_on_turns(drawing: Drawing, part: Shape) -> Iterator[str]:

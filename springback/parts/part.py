@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from springback.arrays import Array
 from springback.fe.parameters import Values
 from springback.parts import findings
 from springback.parts.curves import BendCurve, Die
@@ -54,6 +55,12 @@ class Part:
     @property
     def nominal(self) -> Shape:
         return self.drawing.shape
+
+    @property
+    def points(self) -> pd.DataFrame:
+        """The drawing's x, y and z in its own order, from the origin along x and then towards y."""
+        drawn = self.nominal.from_other_end() if self.drawing.is_reversed else self.nominal
+        return pd.DataFrame(drawn.points().round(6) + 0, columns=list("xyz"))
 
     @property
     def curves(self) -> list[BendCurve]:
@@ -139,6 +146,7 @@ class Part:
         notes = [*self.remarks, *(note for each in read if each for note in each.notes)]
         if any(flag.name == "collision" for flag in self.flags) and self._is_clear_from_other_end():
             notes.append("Bent from its other end, the part runs into nothing.")
+        notes += findings.notes_on_unit(self.drawing, self.clamp_length)
         return [*notes, *findings.notes_on_turns(self.drawing, self.predicted)]
 
     def _is_clear_from_other_end(self) -> bool:
@@ -150,9 +158,17 @@ class Part:
         """What program.csv holds."""
         return program_table(self.program, self.convention)
 
+    def centre_lines(self) -> dict[str, Array]:
+        """(points, 3) in mm: `drawn`, `uncorrected`, `corrected` and any `measured`, held at their start.
+
+        Like rows are like places on the tube, so the differences can be magnified.
+        """
+        shapes = {"drawn": self.nominal, "uncorrected": self.uncorrected, "corrected": self.predicted}
+        shapes |= {"measured": self.measured.shape} if self.measured else {}
+        return {name: shape.outline() for name, shape in shapes.items()}
+
     def view(self) -> ShapesView:
-        shapes = {"uncorrected": self.uncorrected, "corrected": self.predicted}
-        return ShapesView(self.nominal, shapes | ({"measured": self.measured.shape} if self.measured else {}))
+        return ShapesView(self.nominal, self.centre_lines())
 
     def plot(self) -> "Figure":
         """The part as drawn, uncorrected and corrected, and the tooling's window if it was searched."""
@@ -172,7 +188,7 @@ class Part:
             **{f"{name}_deviation": float(each.max()) for name, each in self.deviations.items()},
             "nominal_length": self.nominal.length,
             "radii": self.nominal.radii.tolist(),
-            "points": self.nominal.points().round(6).tolist(),
+            "points": self.points.to_numpy().tolist(),
             **self.convention.columns,
             "machine_constants": [asdict(each) for each in self.constants.values()],
             "flags": [flag._asdict() for flag in self.flags],

@@ -24,15 +24,22 @@ class ShapesView:
     """All are held by their first straight and bend, so the errors add up towards the tail."""
 
     drawn: Shape
-    others: Mapping[str, Shape]
-    size = (640, 380)
+    lines: Mapping[str, Array]
+    size = (640, 330)
+
+    @property
+    def magnification(self) -> int:
+        """Of the errors, which are otherwise thinner than the pen."""
+        drawn = self.lines["drawn"]
+        error = max(np.linalg.norm(line - drawn, axis=1).max() for line in self.lines.values())
+        room = np.linalg.norm(np.ptp(drawn, axis=0)) / 6
+        return max(times for times in (1, 2, 5, 10, 20) if times == 1 or times * error < room)
 
     def draw(self, axes: "Axes") -> None:
-        step = self.drawn.length / 300
-        line, crowns = self.drawn.line(step)[0], self.drawn.on_bends(np.array([0.5]))[0]
+        line, crowns = self.lines["drawn"], self.drawn.on_bends(np.array([0.5]))[0]
         margin = np.ptp(line, axis=0).max() / 15
         low, high = line.min(axis=0) - margin, line.max(axis=0) + margin
-        camera = _camera(line)
+        camera, times = _camera(self.drawn.line(self.drawn.length / 300)[0]), self.magnification
 
         def plot(points: Array, **look: Any) -> None:
             axes.plot(*(points @ camera).T, **look)
@@ -50,10 +57,11 @@ class ShapesView:
                 str(label), place @ camera, (0, 8), textcoords="offset points", ha="center", weight="bold"
             )
         plot(line, color="#b4bdc7", linewidth=7, solid_capstyle="butt", label="as drawn")
-        for name, shape in self.others.items():
-            plot(shape.line(step)[0], color=COLOURS[name], linewidth=1.3, label=name)
+        for name in filter(self.lines.__contains__, COLOURS):
+            plot(line + times * (self.lines[name] - line), color=COLOURS[name], linewidth=1.3, label=name)
         axes.set(aspect="equal", xticks=[], yticks=[], frame_on=False, xmargin=0.01)
-        axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4, frameon=False)
+        title = f"errors magnified {times} times" if times > 1 else None
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4, frameon=False, title=title)
 
 
 def _camera(line: Array) -> Array:

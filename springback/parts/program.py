@@ -73,6 +73,8 @@ class MachineConstants:
     """In mm for each bend."""
     proportional_elongation: float
     """In mm for each degree of the drawn angle."""
+    radius_growth: float
+    """In mm."""
     largest_miss: float
     """In degrees: by how much the line misses the curve, between the angles that were simulated."""
 
@@ -86,4 +88,4 @@ class MachineConstants:
             np.polyfit(finals, each, 1).tolist() for each in (shortfalls, elongations)
         )
         miss = float(np.abs(fixed + slope * finals - shortfalls).max())
-        return cls(curve.radius, fixed, 100 * slope, ends, rate, miss)
+        return cls(curve.radius, fixed, 100 * slope, ends, rate, curve.growth + curve.more_radius, miss)

@@ -39,8 +39,10 @@ class Convention:
         }
 
     def __str__(self) -> str:
-        return "It starts at the drawing's {start}, and its rotations are {rotation_sign}.".format(
-            **self.columns
+        way = "clockwise" if self.sign > 0 else "anticlockwise"
+        return (
+            f"The end at the drawing's {self.columns['start']} is bent first. A positive rotation turns the "
+            f"tube {way}, seen from the collet towards the die."
         )
 
 

@@ -117,6 +117,11 @@ class Shape(Moves):
         plain = self.radii[:, None] * arc(np.outer(shares, self.angles))
         return self.straights[:-1, 1] + self.in_space(plain + share * ends + 4 * share * (1 - share) * bulge)
 
+    def outline(self) -> Array:
+        """For drawing: the ends, and 25 points on each bend."""
+        bends = self.on_bends(np.linspace(0, 1, 25)).swapaxes(0, 1)
+        return np.vstack([self.straights[0, 0], *bends, self.straights[-1, 1]])
+
     def line(self, step: float) -> tuple[Array, Array]:
         """Points at most `step` apart, and the piece of each: 0 is the first straight, 1 the first bend."""
         count = max(int(np.ceil((self.radii * np.radians(self.angles)).max() / step)), 16)

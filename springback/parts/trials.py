@@ -12,6 +12,7 @@ from springback.fe.processes import tubes
 from springback.fe.processes.tube_draw import TUBE_DRAW
 from springback.parts.curves import LIMITS, Die, at_setting
 from springback.tables import Table
+from springback.units import conversion
 
 LEAST_ARC = 20.0
 """In degrees. A shorter bend has no radius to speak of."""
@@ -38,8 +39,14 @@ class Trials:
         )
 
 
-def read_trials(table: Table, values: Values, radius: float | None) -> Trials:
-    """`radius` is the die's, if the table does not say and there is no doubt."""
+def read_trials(table: Table, values: Values, radius: float | None, drawn_in: str | None) -> Trials:
+    """`radius` is the die's, if the table does not say and there is no doubt. `drawn_in` is a unit."""
+    # An elongation in inches would pass for a small one in mm.
+    if "elongation" in table and not table.unit("elongation") and conversion(drawn_in or "mm", "mm") != 1:
+        raise InputError(
+            f"{table.source}: the drawing is in '{drawn_in}', but the column 'elongation' states no unit. "
+            f"Put it in the header, as in 'elongation [{drawn_in}]'."
+        )
     if len(table) > MOST_TRIALS:
         raise InputError(f"{table.source}: it has {len(table):,} trial bends; the limit is {MOST_TRIALS}.")
     angles = table.numbers(

@@ -31,7 +31,7 @@ END_OF_FILE = b"\x1a"
 # Each further code page among the guesses garbles short Windows-1252 files, such as one with mm² in it.
 GUESSED_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
-TableSource: TypeAlias = str | PathLike[str] | pd.DataFrame | Table
+TableSource: TypeAlias = str | PathLike[str] | io.StringIO | pd.DataFrame | Table
 
 # What a delimiter says about a cell such as 1,234 when no other cell proves the decimal mark.
 _USUAL_DECIMAL = {";": "only ,"}
@@ -48,7 +48,7 @@ def read_table(
     decimal: str | None = None,
     header_row: int | None = None,
 ) -> Table:
-    """Read a CSV, TSV or xlsx file, or take a data frame. Whatever is unclear raises InputError.
+    """Read a CSV, TSV or xlsx file, text in a StringIO, or a data frame. What is unclear raises InputError.
 
     `sheet` chooses among several tables in a workbook, and so does a path such as `book.xlsx#Sheet2`.
     The other options override what is found out from the file. `header_row` counts from 1; 0 means none.
@@ -61,6 +61,10 @@ def read_table(
         return source
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, decimal)
+    if isinstance(source, io.StringIO):
+        text = io.StringIO(source.getvalue().removeprefix("\ufeff"), newline=None).read()
+        _check_length(text.count("\n") - 1, "the text")
+        return from_text(text, "the text", delimiter or find_delimiter(text), decimal, header_row)
     path, named = file_and_sheet(Path(source))
     data = file_contents(path)
     if data.startswith(b"PK\x03\x04"):

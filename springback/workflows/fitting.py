@@ -5,8 +5,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 from springback.correction.model.bend_model import BendModel
 from springback.correction.model.fitting import fit_bends, table_dataset
 from springback.errors import InputError
@@ -15,7 +13,7 @@ from springback.fe.processes.process import Process
 from springback.files import SURROGATE, check_destination
 from springback.options import checked_options
 from springback.surrogate.settings import PAPER_FAMILIES, SurrogateSettings, check_model, checked_seed
-from springback.tables import Names, Table, TableSource, read_table, split_names
+from springback.tables import Names, TableSource, read_table, split_names
 
 if TYPE_CHECKING:
     from springback.campaign import Run
@@ -82,7 +80,7 @@ def fit(
 
 
 def _run_at(data: TableSource) -> "Run | None":
-    if isinstance(data, pd.DataFrame | Table) or not Path(data).is_dir():
+    if not isinstance(data, str | PathLike) or not Path(data).is_dir():
         return None
     from springback.campaign import open_run
 

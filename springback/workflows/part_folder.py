@@ -90,9 +90,10 @@ class PartFolder:
         if part.measured and part.bent_with and is_new_part:
             record = self._record(len(self.records) + 1)
             write_output_table(program_table(part.bent_with, part.convention), record.program)
-            write_output_table(pd.DataFrame(part.measured.points, columns=list("xyz")), record.points)
+            points = pd.DataFrame(part.measured.points, columns=list("xyz"))
+            write_output_table(points, record.points, dict.fromkeys("xyz", "mm"))
         # The sheet comes first: if it fails, it must not be left beside another program.
-        title = f"Set-up sheet: {Path(part.drawing.source).stem}"
+        title = f"Set-up sheet: {self.path.resolve().name}"
         write_report(self.sheet, title, setup_sections(part), subtitle(part))
         make_room(self.program)
         write_output_table(part.table(), self.program)

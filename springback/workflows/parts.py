@@ -12,18 +12,20 @@ from springback.fe.processes import draw_bender, tubes
 from springback.fe.processes.tube_draw import TUBE_DRAW
 from springback.parts.curves import LIMITS, Die
 from springback.parts.dies import dies_of, first_guesses, simulated_shop
-from springback.parts.drawing import Drawing, read_drawing
+from springback.parts.drawing import Drawing, read_drawing, with_lengths_in
 from springback.parts.first_part import read_measured
 from springback.parts.part import Part
 from springback.parts.program_table import Convention, read_program
 from springback.parts.tooling import VARIED, Grid, ToolingWindow
 from springback.parts.trials import read_trials
-from springback.tables import TableSource, read_table
+from springback.tables import Table, TableSource, read_table
+from springback.units import conversion
 from springback.wording import level_name, listed
 from springback.workflows.part_folder import PartFolder
 
 TOLERANCE = Parameter("tolerance", "mm", None, "The envelope's radius about the drawn axis.", 0.001, 1000)
 CLAMP_LENGTH = Parameter("clamp_length", "mm", None, "The shortest straight that can be clamped.", 0, 10_000)
+SIZES = [parameter.name for parameter in TUBE_DRAW.parameters if parameter.unit == "mm"]
 
 
 def part(
@@ -37,6 +39,7 @@ def part(
     tooling: bool = False,
     reverse: bool = False,
     rotation: str = "right",
+    units: str | None = None,
     clamp_length: float | str | None = None,
     out: str | PathLike[str] | None = None,
     solver: str = "builtin",
@@ -47,11 +50,14 @@ def part(
 ) -> Part:
     """The program and the cut length that give a drawn part, for the `parameters` of `tube-draw`.
 
-    `drawing` has x, y and z, or feed, rotation and angle. `trials` has bend_angle and final_angle. `measured`
-    has the points of a part that was bent with the program in `out`, or with `bent_with`, an earlier result's
-    `table()`. `tolerance` asks for the share of parts that fit. `tooling` searches mandrel and boost first,
-    which `jobs` and `progress` are for. `reverse` starts at the last point, and `rotation` is the machine's
-    hand, right or left. The folder `out` gets program.csv and setup.html.
+    Each table is a path, a data frame, or pasted text in a StringIO. `drawing` has x, y and z, or feed,
+    rotation and angle. `trials` has bend_angle and final_angle. `measured` has the points of a part that was
+    bent with the program in `out`, or with `bent_with`, an earlier result's `table()`. `units` is that of
+    lengths whose column states none.
+
+    `tolerance` asks for the share of parts that fit. `tooling` searches mandrel and boost first, which `jobs`
+    and `progress` are for. `reverse` starts at the last point, and `rotation` is the machine's hand, right or
+    left. The folder `out` gets program.csv and setup.html.
     """
     convention, values = Convention(bool(reverse), rotation), _resolved(parameters)
     envelope = None if tolerance is None else TOLERANCE.check(tolerance)
@@ -66,7 +72,14 @@ def part(
             "a measured part goes with the program that bent it. Give its points, and that program's folder."
         )
 
-    drawn = read_drawing(read_table(drawing, encoding=encoding), values["bend_radius"], convention.sign)
+    if units is not None and conversion(units, "mm") is None:
+        raise InputError(f"'{units}' is no unit of length. Give mm or in.", "units")
+
+    def read(source: TableSource) -> Table:
+        table = read_table(source, encoding=encoding)
+        return with_lengths_in(table, units, SIZES) if units else table
+
+    drawn = read_drawing(read(drawing), values["bend_radius"], convention.sign)
     dies = dies_of(drawn, values)
     if reverse:
         drawn, dies = drawn.from_other_end(), dies[::-1]
@@ -74,10 +87,10 @@ def part(
     usual = (
         dies[0].radius if len(radii) == 1 else values["bend_radius"] if "bend_radius" in parameters else None
     )
-    tried = None if trials is None else read_trials(read_table(trials, encoding=encoding), values, usual)
+    tried = None if trials is None else read_trials(read(trials), values, usual, drawn.unit)
 
     folder = None if out is None else PartFolder(Path(out))
-    first_part = None if measured is None else read_measured(read_table(measured, encoding=encoding), drawn)
+    first_part = None if measured is None else read_measured(read(measured), drawn)
     is_new_part = first_part is not None
     if folder and first_part and bent_with is None:
         bent_with = folder.program_that_bent(first_part, drawn)

@@ -51,7 +51,8 @@ def test_repeats_are_averaged_and_a_stray_one_is_named(plan):
         {"bend_angle": [20, 20, 120, 120, 120], "final_angle": [18.5, 18.5, 116.9, 116.9, 116.5]}
     )
     part = plan(PART, trials=table)
-    assert 116.7 < at_setting(part.curves[0].final_angles, 120) < 116.85
+    # The three repeats give 116.77, with a standard error of 0.13.
+    assert at_setting(part.curves[0].final_angles, 120) == pytest.approx(116.77, abs=0.13)
     assert [note[:16] for note in part.notes] == ["the table, row 5"]
 
 

@@ -1,3 +1,4 @@
+import io
 import json
 from dataclasses import replace
 
@@ -122,6 +123,7 @@ def test_the_command_prints_the_program_and_writes_its_folder(plan, tube, tmp_pa
         (PART, {"bend_angle": 30}, "the drawing gives"),
         (PART, {"rotation": "cw"}, "right, left"),
         (PART, {"tolerance": 0}, "tolerance"),
+        (PART, {"units": "degrees"}, "no unit of length"),
         (PART, {"measured": points(*POINTS)}, "goes with the program"),
         (PART, {"tooling": True, "trials": PART}, "only for the tooling that made them"),
         (PART, {"outer_diameter": 22, "section_height": 12}, "row 2: .* multiples of 90"),
@@ -153,3 +155,28 @@ def test_the_share_that_holds_is_that_of_parts_bent_from_scattered_batches(plan)
 def test_the_costliest_bend_has_the_longest_legs(plan):
     table = moves((40, 0, 45), (500, 90, 45), (500, 90, 45), (40, 90, 45), 40)
     assert plan(table, tolerance=1).holding.costliest_bend == 2
+
+
+def test_pasted_text_in_inches_gives_the_same_program(plan):
+    def pasted(frame):
+        return io.StringIO(frame.to_csv(sep="\t", index=False, decimal=",", lineterminator="\r\n"))
+
+    trials = pd.DataFrame({"bend_angle": [20, 120], "final_angle": [18.5, 116.9], "elongation": [0.2, 1.2]})
+    first = plan(PART, trials=trials)
+    second = plan(PART, trials=trials, measured=points(*POINTS * 1.002), bent_with=first.table())
+    inches = {"trials": pasted(trials / [1, 1, 25.4]), "measured": pasted(points(*POINTS * 1.002 / 25.4))}
+    for drawing in (points(*POINTS / 25.4), (PART / [25.4, 1, 1]).set_axis(list("LRA"), axis=1)):
+        found = plan(pasted(drawing), units="in", bent_with=first.table(), **inches)
+        pd.testing.assert_frame_equal(found.table(), second.table())
+        assert found.drawing.in_inches
+    assert "--units in" in plan(PART / [25.4, 1, 1]).notes[0]
+    with pytest.raises(InputError, match="'elongation' states no unit"):
+        plan(points(*POINTS / 25.4).add_suffix(" [in]"), trials=inches["trials"])
+
+
+def test_a_part_gives_its_points_and_its_centre_lines(plan):
+    assert misfit(plan(PART, reverse=True).points, POINTS) < 1e-5
+    lines = plan(PART).centre_lines()
+    np.testing.assert_allclose(lines["drawn"][[0, -1]], POINTS[[0, -1]], atol=1e-6)
+    assert np.linalg.norm(lines["corrected"][-1] - POINTS[-1]) < 0.05
+    assert np.linalg.norm(lines["uncorrected"][-1] - POINTS[-1]) > 10

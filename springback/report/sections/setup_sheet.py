@@ -1,5 +1,7 @@
 """A part's set-up sheet. The command prints the same sentences and tables."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -31,7 +33,7 @@ def subtitle(part: Part) -> str:
     ]
     return (
         f"{counted(len(part.nominal), 'bend')} in {size} x {tube.thickness:g} mm tube of "
-        f"{values['material']}{''.join(changes)}"
+        f"{values['material']}{''.join(changes)}, from {Path(part.drawing.source).name}"
     )
 
 
@@ -112,13 +114,15 @@ def _tooling(part: Part) -> Section:
             "the line's largest miss (°)": f"{line.largest_miss:.2f}",
             "fixed elongation (mm)": f"{line.fixed_elongation:.2f}",
             "proportional elongation (mm/°)": f"{line.proportional_elongation:.4f}",
+            "radius growth (mm)": f"{line.radius_growth:.2f}",
         }
         for die, line in part.constants.items()
     }
     lines = pd.DataFrame(constants).rename_axis("constant").reset_index()
+    ignored = " (without the measured part)" * bool(part.measured)
     tables = [
         DataTable("The tools as simulated", tools),
-        DataTable("For a machine that compensates by itself, from the drawn angles", lines),
+        DataTable(f"For a machine that compensates by itself{ignored}", lines),
     ]
     return Section("Tooling", tables=tables)
 
@@ -126,19 +130,27 @@ def _tooling(part: Part) -> Section:
 def _shape(part: Part) -> Section:
     worst, names = part.deviations.max(), part.table()["bend"]
     finding = (
-        f"The predicted part lies within {worst['predicted']:.2f} mm of the drawing's straights. Bent as "
-        f"drawn, it would be {worst['uncorrected']:.1f} mm off."
+        f"The predicted part lies within {max(worst['predicted'], 0.01):.2f} mm of the drawing's straights. "
+        f"Bent as drawn, it would be {worst['uncorrected']:.1f} mm off."
     )
     places = names if len(names) <= 12 else np.arange(1, len(names) + 1)
     bars = [
         Bars(places, each, str(name), colour=COLOURS[str(name)])
         for name, each in part.deviations.rename(columns={"predicted": "corrected"}).items()
     ]
-    chart = Chart(bars, "straight before bend", "deviation (mm)", size=(360, 380))
+    chart = Chart(bars, "straight before bend", "deviation (mm)", size=(360, 330))
     caption = (
         "Left: the centre lines, all held at their start. Right: each straight's deviation at the best fit."
     )
-    return Section("The part", [finding], figures=[Figure(caption, [part.view(), chart])])
+    tables = [] if part.drawing.has_points else [_points(part)]
+    return Section("The part", [finding], tables=tables, figures=[Figure(caption, [part.view(), chart])])
+
+
+def _points(part: Part) -> DataTable:
+    unit, size = ("in", INCH) if part.drawing.in_inches else ("mm", 1)
+    frame = pd.DataFrame(part.points.to_numpy() / size, columns=[f"{axis} ({unit})" for axis in "xyz"])
+    frame.insert(0, "point", frame.index + 1)
+    return DataTable("The drawing as points", frame, _decimals(frame))
 
 
 def _first_part(part: Part) -> Section:

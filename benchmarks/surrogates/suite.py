@@ -1,0 +1,144 @@
+"""Sixteen studies over all processes. The methods are developed on one half, and reported on the other.
+
+    python benchmarks/surrogates/suite.py development|held-out [NAME...]    solves them
+"""
+
+import sys
+import tomllib
+
+import pandas as pd
+from studies import FOLDER, PAPER
+
+from springback import Study, read_table, simulate
+from springback.campaign.dispatch import get_engine
+from springback.campaign.study.design_rows import design_study
+from springback.errors import SolveError
+
+
+def study(process, fixed, design, tests=40, **factors):
+    """A pair is a range, and a list holds levels."""
+    ranges = {n: {"min": f[0], "max": f[1]} if isinstance(f, tuple) else f for n, f in factors.items()}
+    designs = {"train": design, "test": {"kind": "random", "runs": tests}}
+    return {"process": process, "fixed": fixed, "factors": ranges, "design": designs}
+
+
+def levels(low, high, count):
+    return {"min": low, "max": high, "levels": count}
+
+
+def sampled(kind, runs):
+    return {"kind": kind, "runs": runs}
+
+
+ARRAY, COMPOSITE, BEHNKEN = ({"kind": kind} for kind in ("orthogonal", "central-composite", "box-behnken"))
+
+# fmt: off
+DEVELOPMENT = {
+    "paper": tomllib.loads(PAPER),
+    "press-7075": study(
+        "tube-press", {}, ARRAY,
+        yield_strength=levels(180, 500, 5), wall_thickness=levels(3.5, 6, 5),
+        outer_diameter=levels(45, 76, 5), bend_angle=levels(20, 40, 5),
+    ),
+    "pure-E355": study(
+        "tube-pure", {"material": "E355"}, sampled("lhs", 20),
+        outer_diameter=(30, 60), wall_thickness=(2, 5), bend_angle=(15, 60), yield_strength=(340, 480),
+    ),
+    "air-mild": study(
+        "sheet-air", {}, sampled("lhs", 25),
+        yield_strength=(150, 450), hardening_exponent=(0.1, 0.25), thickness=(1.5, 3), depth=(3, 14),
+    ),
+    "air-DP600": study(
+        "sheet-air", {"material": "DP600", "thickness": 1.5}, BEHNKEN,
+        die_opening=(20, 36), punch_radius=(1.5, 5), depth=(3, 9), friction=(0.03, 0.2),
+    ),
+    "air-grades": study(
+        "sheet-air", {"die_opening": 24, "punch_radius": 2, "die_radius": 2}, sampled("sobol", 18),
+        material=["DC01", "304", "5052-H32"], thickness=(1, 2), depth=(3, 10),
+    ),
+    "draw-304": study(
+        "tube-draw", {"outer_diameter": 25}, sampled("lhs", 20), 25,
+        wall_thickness=(1.2, 2.5), bend_radius=(45, 75), bend_angle=(20, 70), yield_strength=(300, 480),
+    ),
+    "u-DP600": study(
+        "sheet-u", {"material": "DP600"}, sampled("lhs", 20), 25,
+        thickness=(0.8, 1.4), die_radius=(4, 8), friction=(0.05, 0.15), yield_strength=(330, 450),
+    ),
+}
+HELD_OUT = {
+    "press-6061": study(
+        "tube-press", {"material": "6061-T6"}, sampled("lhs", 25),
+        outer_diameter=(40, 60), wall_thickness=(3, 5.5), bend_radius=(260, 480), bend_angle=(15, 42),
+        friction=(0.04, 0.2),
+    ),
+    "press-S355": study(
+        "tube-press", {"material": "S355", "bend_radius": 380, "bend_angle": 28}, ARRAY,
+        yield_strength=levels(360, 540, 5), wall_thickness=levels(2.5, 6, 5),
+        outer_diameter=levels(48, 84, 5), mandrel_clearance=levels(0.15, 0.6, 5),
+    ),
+    "pure-grades": study(
+        "tube-pure", {"outer_diameter": 40}, sampled("sobol", 24),
+        material=["304", "6060-T4", "Ti-grade-2"], wall_thickness=(1.8, 4), bend_angle=(15, 70),
+    ),
+    "pure-2024": study(
+        "tube-pure", {"material": "2024-T3", "tube_length": 400}, COMPOSITE,
+        outer_diameter=(28, 50), wall_thickness=(2.2, 4.5), bend_angle=(20, 55),
+    ),
+    "air-5052": study(
+        "sheet-air", {"material": "5052-H32", "die_opening": 30}, {"kind": "orthogonal", "runs": 27},
+        thickness=levels(1, 2.5, 3), depth=levels(4, 11, 3), yield_strength=levels(150, 215, 3),
+        youngs_modulus=levels(66_000, 74_000, 3), punch_radius=levels(2, 6, 3),
+    ),
+    "air-S700": study(
+        "sheet-air", {"material": "S700", "punch_radius": 10, "die_radius": 6}, sampled("random", 25),
+        thickness=(3, 6), die_opening=(60, 100), depth=(8, 28), yield_strength=(680, 800),
+    ),
+    "draw-E235": study(
+        "tube-draw", {"material": "E235", "bend_radius": 60}, ARRAY, 25,
+        outer_diameter=levels(22, 32, 4), wall_thickness=levels(1.5, 3, 4), bend_angle=levels(25, 80, 4),
+        friction=levels(0.05, 0.15, 4),
+    ),
+    "u-HC340LA": study(
+        "sheet-u", {"material": "HC340LA"}, sampled("sobol", 24), 25,
+        thickness=(0.7, 1.3), die_radius=(4, 9), punch_radius=(4, 8), yield_strength=(320, 420),
+    ),
+}
+# fmt: on
+HALVES = {"development": DEVELOPMENT, "held-out": HELD_OUT}
+
+
+def bend(process, values, solver="builtin"):
+    """A row as in results.csv."""
+    try:
+        found = simulate(process, solver=solver, **values)
+    except SolveError:
+        return {"status": "failed", "flags": ""}
+    return found.outputs | {"status": "done", "flags": ";".join(found.flags)}
+
+
+def kept(name, make):
+    """The table that `make` gives. It is made once."""
+    if not (file := FOLDER / f"{name}.csv").exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        pd.DataFrame(make()).to_csv(file, index=False)
+    return read_table(file).frame.fillna({"flags": ""})
+
+
+def results(name, keys):
+    def solve():
+        planned = Study(**keys)
+        for label, rows in design_study(planned, get_engine(planned))[1].items():
+            yield from ({"set": label} | row | bend(keys["process"], keys["fixed"] | row) for row in rows)
+
+    return kept(name, solve)
+
+
+def chosen():
+    """The studies that the command line names."""
+    half, *names = sys.argv[1:]
+    return {name: keys for name, keys in HALVES[half].items() if name in names or not names}
+
+
+if __name__ == "__main__":
+    for name, keys in chosen().items():
+        print(name, results(name, keys).groupby(["set", "status", "flags"]).size().to_dict(), flush=True)

@@ -30,6 +30,7 @@ from .workflows.calibration import calibrate as calibrate
 from .workflows.compensation import bend_table as bend_table
 from .workflows.compensation import compensate as compensate
 from .workflows.fitting import fit as fit
+from .workflows.formulas import export_formula as export_formula
 from .workflows.genetic import compare_networks as compare_networks
 from .workflows.inline_files import fit_inline as fit_inline
 from .workflows.inline_files import predict_inline as predict_inline
@@ -40,6 +41,7 @@ from .workflows.prediction import predict as predict
 from .workflows.studies.cluster import prepare_tasks as prepare_tasks
 from .workflows.studies.cluster import submit_study as submit_study
 from .workflows.studies.exporting import export_case as export_case
+from .workflows.studies.exporting import study_arrays as study_arrays
 from .workflows.studies.exporting import write_decks as write_decks
 from .workflows.studies.new_study import new_study as new_study
 from .workflows.studies.new_study import parameter_reference as parameter_reference

@@ -31,6 +31,9 @@ REFUSING = [
     ("decks study.toml --solver calculix --out mine", "mine/cases.csv"),
     ("export out train-001 --out mine.vtu", "mine.vtu"),
     ("export out train-001", "out/train-001.vtu"),
+    ("export out --out mine.xlsx", "mine.xlsx"),
+    ("export out --out mine.c", "mine.c"),
+    ("export out --out mine.npz", "mine.npz"),
     ("fit out --out mine.sbm", "mine.sbm"),
     ("predict out depth=7 --out mine.csv", "mine.csv"),
     ("predict out depth=7 --out mine.xlsx", "mine.xlsx"),
@@ -101,7 +104,13 @@ def test_an_edited_file_of_a_run_is_kept_and_named(desk, caplog):
 
 @pytest.mark.parametrize(
     "line",
-    ["export out train-001", "predict out depth={} --out new.xlsx", "material tests.csv --out ."],
+    [
+        "export out train-001",
+        "export out --out new.c",
+        "export out --out new.npz",
+        "predict out depth={} --out new.xlsx",
+        "material tests.csv --out .",
+    ],
 )
 def test_a_command_replaces_its_own_output(desk, line):
     command(line.format(6))

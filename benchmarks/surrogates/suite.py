@@ -1,6 +1,6 @@
 """Sixteen studies over all processes. The methods are developed on one half, and reported on the other.
 
-    python benchmarks/surrogates/suite.py development|held-out [NAME...]    solves them
+python benchmarks/surrogates/suite.py development|held-out [NAME...]    solves them
 """
 
 import sys
@@ -9,7 +9,7 @@ import tomllib
 import pandas as pd
 from studies import FOLDER, PAPER
 
-from springback import Study, read_table, simulate
+from springback import Study, simulate
 from springback.campaign.dispatch import get_engine
 from springback.campaign.study.design_rows import design_study
 from springback.errors import SolveError
@@ -121,7 +121,7 @@ def kept(name, make):
     if not (file := FOLDER / f"{name}.csv").exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
         pd.DataFrame(make()).to_csv(file, index=False)
-    return read_table(file).frame.fillna({"flags": ""})
+    return pd.read_csv(file, converters={"flags": str, "material": str})
 
 
 def results(name, keys):

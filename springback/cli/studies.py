@@ -136,19 +136,6 @@ def report(folder: Folder) -> None:
 
 
 @app.command()
-def export(
-    folder: Folder,
-    case: Annotated[str, typer.Argument(help="As in results.csv, such as train-001.")],
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: DIR/CASE.vtu.")] = None,
-    loaded: Annotated[bool, typer.Option("--loaded", help="The shape before springback.")] = False,
-) -> None:
-    """Write a solved case as VTU, for ParaView."""
-    from springback.workflows.studies.exporting import export_case
-
-    typer.echo(f"Wrote {export_case(folder, case, out, loaded=loaded)}")
-
-
-@app.command()
 def decks(study: StudyFile, out: Out, solver: Solver = None) -> None:
     """Write the input decks, a folder for each case, and run nothing."""
     from springback.workflows.studies.exporting import write_decks

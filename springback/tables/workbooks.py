@@ -142,17 +142,20 @@ def _text(cell: Any) -> str:
     return f"{value!r}0" if repr(value)[-4:-3] == "." and "e" not in repr(value) else repr(value)
 
 
+def text_cell(sheet: Any, value: str) -> Any:
+    """A cell that stays text, whatever it begins with."""
+    text = ILLEGAL_CHARACTERS_RE.sub(" ", value)
+    cell = WriteOnlyCell(sheet, f"'{text}" if text.startswith("'") and FORMULA.match(text) else text)
+    cell.data_type = "s"
+    return cell
+
+
 def write_workbook(frame: pd.DataFrame, path: Path) -> None:
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("table")
 
     def as_cell(value: Any) -> Any:
-        if not isinstance(value, str):
-            return None if pd.isna(value) else value
-        text = ILLEGAL_CHARACTERS_RE.sub(" ", value)
-        cell = WriteOnlyCell(sheet, f"'{text}" if text.startswith("'") and FORMULA.match(text) else text)
-        cell.data_type = "s"
-        return cell
+        return text_cell(sheet, value) if isinstance(value, str) else None if pd.isna(value) else value
 
     sheet.append([as_cell(name) for name in frame.columns])
     for row in frame.itertuples(index=False):

@@ -18,6 +18,7 @@ from springback.surrogate.model import inputs, steps
 from springback.surrogate.model.surrogate import Rows, Surrogate
 from springback.surrogate.regressors import predictors
 from springback.surrogate.regressors.trees import Trees
+from springback.wording import listed
 
 if TYPE_CHECKING:
     from springback.fe.processes.process import Process
@@ -55,6 +56,18 @@ class BendModel(Surrogate):
         """What the operator turns to get the angle. Of a plain table, only the usual names are known."""
         marked = tuple(item.name for item in self.space.inputs if item.is_setting)
         return (self.physics.process.setting,) if self.physics else marked or USUAL_SETTINGS
+
+    @property
+    def origin(self) -> list[str]:
+        """What it describes, in sentences."""
+        if not self.physics:
+            return [f"The model learned from a table of {len(self.rows):,} rows."]
+        name = self.physics.process_name
+        held = [
+            f"{key} = {value}" for key, value in self.physics.fixed.items() if key not in self.physics.inert
+        ]
+        corrected = f", corrected with {len(self.rows):,} measured rows" if self.source else ""
+        return [f"The model is of the process {name}{corrected}.", f"It holds only for {listed(held, 99)}."]
 
     def with_all_angles(self) -> "BendModel":
         """Adds the angles that a plain table implies. At last resort, loaded_angle is the tool's."""

@@ -159,7 +159,7 @@ def _space(
 
 def read_groups(table: Table, group: Sequence[str], space: Space, points: Array) -> Labels:
     if not group or not len(table):
-        return settings_of(points, space.at(np.outer([0, 1], np.ones(len(space.inputs)))))
+        return settings_of(points, space.ends)
     return np.asarray(table.values(group).groupby(list(group)).ngroup(), dtype=np.intp)
 
 

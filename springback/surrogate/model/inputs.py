@@ -137,6 +137,11 @@ class Space:
     def middle(self) -> Array:
         return np.asarray(self.at(np.full((1, len(self.inputs)), 0.5))[0])
 
+    @property
+    def ends(self) -> Array:
+        """The lowest point and the highest."""
+        return np.transpose([(item.low, item.high) for item in self.inputs])
+
     def read(self, table: Table) -> Array:
         points = np.column_stack([item.read(table) for item in self.inputs])
         for row, column in np.argwhere(np.isnan(points))[:1]:

@@ -1,14 +1,17 @@
-"""What a study hands to other programs: input decks, and solved shapes."""
+"""What a study hands to other programs: input decks, solved shapes, and arrays."""
 
 import shutil
 from os import PathLike
 from pathlib import Path
 
-from springback.campaign.store.run import open_run
+import numpy as np
+
+from springback.arrays import Array
+from springback.campaign.store.run import Run, RunSource, open_run
 from springback.campaign.study.planning import blaming_case
 from springback.campaign.study.study_file import StudySource
 from springback.errors import InputError
-from springback.files import MESH, writing
+from springback.files import ARRAYS, MESH, check_destination, writing
 from springback.tables import write_output_table
 from springback.workflows.studies.running import checked_plan
 
@@ -24,6 +27,24 @@ def export_case(
     with writing(path, MESH) as draft:
         write_vtu(model, result, draft, loaded)
     return path
+
+
+def study_arrays(
+    run: RunSource, out: str | PathLike[str] | None = None, *, rows: int = 200, columns: int = 17
+) -> dict[str, Array]:
+    """The solved cases' inputs, outputs, shapes, walls and curves, each an array with a row for each case.
+
+    Shapes lie on one grid of `rows` along the part and `columns` across it. `out` is an .npz file for them.
+    """
+    from springback.campaign.fields import common_arrays  # brings SciPy
+
+    if out is not None:
+        check_destination(out, ARRAYS)
+    arrays = common_arrays(run if isinstance(run, Run) else open_run(run), rows, columns)
+    if out is not None:
+        with writing(out, ARRAYS) as draft, draft.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, **arrays)
+    return arrays
 
 
 def write_decks(study: StudySource, out: str | PathLike[str], *, solver: str | None = None) -> list[Path]:

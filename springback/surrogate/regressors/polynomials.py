@@ -1,0 +1,69 @@
+"""Sparse polynomials, as stand-ins for a function that is smooth but costly or not portable."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from springback.arrays import Array
+from springback.surrogate.kriging.posterior import Axes
+
+MOST_TRIED = 1500
+"""Terms that wait to be chosen. It bounds the work where there are many inputs."""
+
+
+@dataclass(frozen=True)
+class Polynomial:
+    """The sum of weight * u1^p1 * u2^p2 ..., where each u runs from -1 to 1 along its axis."""
+
+    axes: Axes
+    powers: NDArray[np.int64]
+    """(terms, inputs)."""
+    weights: Array
+
+    def predict(self, x: Array) -> Array:
+        return monomials(2 * self.axes(x), self.powers) @ self.weights
+
+
+def monomials(u: Array, powers: NDArray[np.int64]) -> Array:
+    terms = np.ones((len(powers), len(u)))
+    for column, exponents in zip(u.T, powers.T, strict=True):
+        if exponents.any():
+            terms *= np.vander(column, exponents.max() + 1, increasing=True).T[exponents]
+    return terms.T
+
+
+def growing_polynomials(x: Array, y: Array, tolerance: Array, axes: Axes) -> Iterator[Polynomial]:
+    """Least-squares fits, each with one term more: the one that removes the most of (error / tolerance)^2.
+
+    A term is tried once it is within two powers of one that was chosen, so high degrees cost nothing until
+    they are needed. The waiting terms are kept orthogonal to the chosen ones.
+    """
+    u, size = 2 * axes(x), x.shape[1]
+    steps = np.vstack([np.eye(size, dtype=np.int64), 2 * np.eye(size, dtype=np.int64)])
+    powers, waiting = np.empty((0, size), np.int64), np.empty((0, len(x)))
+    basis, chosen, left = np.empty((0, len(x))), [], y / tolerance
+    coordinates, new = np.empty((0, 0)), np.zeros((1, size), np.int64)
+    while True:
+        columns = monomials(u, new).T / tolerance
+        along = columns @ basis.T
+        powers, coordinates = np.vstack([powers, new]), np.vstack([coordinates, along])
+        waiting = np.vstack([waiting, columns - along @ basis])
+        squares = np.einsum("ij,ij->i", waiting, waiting)
+        # A term that the chosen ones span, such as the square of a switch, has only rounding left.
+        usable = squares > 1e-14 * np.einsum("ij,ij->i", coordinates, coordinates)
+        if not usable.any():
+            return
+        best = int(np.argmax(np.where(usable, (waiting @ left) ** 2 / np.where(usable, squares, 1), -1)))
+        direction = waiting[best] - (basis @ waiting[best]) @ basis
+        direction /= np.linalg.norm(direction)
+        coordinates = np.column_stack([coordinates, waiting @ direction])
+        waiting -= np.outer(coordinates[:, -1], direction)
+        basis, left = np.vstack([basis, direction]), left - (left @ direction) * direction
+        chosen.append(best)
+        weights = np.linalg.solve(coordinates[chosen].T, basis @ (y / tolerance))
+        yield Polynomial(axes, powers[chosen], weights)
+        known = set(map(bytes, powers))
+        new = (powers[best] + steps)[[bytes(term) not in known for term in powers[best] + steps]]
+        new = new[: MOST_TRIED - len(powers)]

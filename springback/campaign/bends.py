@@ -43,6 +43,10 @@ def _measuring_code(*modules: str) -> str:
 class BendEngine:
     def __init__(self, study: Study) -> None:
         self.study = study
+        self._on = {name: BendEngine(study.on(name)) for name in study.solvers if len(study.solvers) > 1}
+
+    def on(self, solver: str) -> "BendEngine":
+        return self._on.get(solver, self)
 
     @cached_property
     def process(self) -> "Process":

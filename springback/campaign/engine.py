@@ -38,6 +38,9 @@ class Engine(Protocol):
     @property
     def solver(self) -> Capabilities: ...
 
+    def on(self, solver: str) -> "Engine":
+        """For the cases on one of the study's `solvers`."""
+
     def parameters(self) -> dict[str, str | None]:
         """The names that a study may set, each with its unit if that is known."""
 
@@ -76,3 +79,10 @@ class Engine(Protocol):
 
     def measure(self, folder: Path, values: Values) -> Measured:
         """From a case's folder and its resolved values. Raises SolveError."""
+
+
+def fingerprints(engine: Engine) -> dict[str, str]:
+    """Of each of the study's solvers. Raises InputError unless they are installed."""
+    for name in engine.study.solvers:
+        engine.on(name).check_installed()
+    return {name: engine.on(name).fingerprint for name in engine.study.solvers}

@@ -25,6 +25,8 @@ MOST_LEVELS = 50
 """Of an input that has names for values."""
 MOST_COLUMNS = 200
 """Numeric inputs and levels together."""
+OWN_SOLVER = Field(default=None, exclude_if=lambda name: name is None)
+"""For a set of runs. Unless it is given it is not stored, so a folder without it stays finished."""
 IN_EXTRA = ("xgboost", "lightgbm")
 
 
@@ -98,3 +100,4 @@ class AdaptiveSettings(BaseModel):
         default=4, ge=1, le=100, strict=True, description="Runs that are solved between two fits."
     )
     seed: int = Field(default=0, ge=0, lt=2**32, strict=True, description="For the candidate points.")
+    solver: str | None = OWN_SOLVER

@@ -40,6 +40,9 @@ class CommandEngine:
             self.solver.check()
             return self.solver.variables()
 
+    def on(self, solver: str) -> "CommandEngine":
+        return self
+
     def parameters(self) -> dict[str, str | None]:
         return dict.fromkeys([*self._variables, *self.study.fixed, *self.study.factors])
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from springback.campaign.engine import Engine
 from springback.campaign.store.cases import FORMAT, Store
-from springback.campaign.store.manifest import BATCHES, Plan, PlannedCase
+from springback.campaign.store.manifest import BATCHES, Plan, PlannedCase, cases_on
 from springback.campaign.study.schema import Study
 from springback.errors import InputError
 from springback.files import replacing
@@ -73,13 +73,17 @@ def write_batch(folder: Path, study: Study, tasks: list[list[PlannedCase]], on_s
 
 def pack(folder: Path, plan: Plan, engine: Engine, cases: Sequence[PlannedCase]) -> list[list[PlannedCase]]:
     """Cases of unknown length get a task each."""
-    settings = plan.study.slurm
-    size = settings.cases_per_task
-    if size is None:
-        seconds = _long_case(folder, plan) or engine.solver.usual_seconds
-        room = min(TASK_SECONDS, SHARE_OF_LIMIT * (settings.seconds or float("inf")))
-        size = max(1, int(room / seconds)) if seconds else 1
-    return dealt(cases, -(-len(cases) // size))
+    study, settings, tasks = plan.study, plan.study.slurm, []
+    for name in study.solvers:
+        size, own = settings.cases_per_task, cases_on(study, name, cases)
+        if size is None:
+            seconds = (
+                _long_case(folder, cases_on(study, name, plan.cases)) or engine.on(name).solver.usual_seconds
+            )
+            room = min(TASK_SECONDS, SHARE_OF_LIMIT * (settings.seconds or float("inf")))
+            size = max(1, int(room / seconds)) if seconds else 1
+        tasks += dealt(own, -(-len(own) // size))
+    return tasks
 
 
 def dealt(cases: Sequence[PlannedCase], count: int) -> list[list[PlannedCase]]:
@@ -87,9 +91,9 @@ def dealt(cases: Sequence[PlannedCase], count: int) -> list[list[PlannedCase]]:
     return [list(cases[first::count]) for first in range(count)]
 
 
-def _long_case(folder: Path, plan: Plan) -> float | None:
+def _long_case(folder: Path, cases: list[PlannedCase]) -> float | None:
     """The ninth decile of the solved cases' times."""
     store = Store(folder)
-    entries = (store.find(case.key) for case in plan.cases)
+    entries = (store.find(case.key) for case in cases)
     times = [entry.record.seconds for entry in entries if entry and not entry.record.cause]
     return statistics.quantiles(times, n=10, method="inclusive")[-1] if len(times) > 1 else None

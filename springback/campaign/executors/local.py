@@ -10,7 +10,7 @@ from springback.campaign.engine import Engine
 from springback.campaign.executors.pools import CRASHED, Outcomes, in_processes, in_threads, in_turn
 from springback.campaign.executors.progress import Progress, Watch, watching
 from springback.campaign.executors.worker import Worker, unsolved
-from springback.campaign.store.manifest import PlannedCase
+from springback.campaign.store.manifest import PlannedCase, cases_on
 from springback.campaign.store.markers import markers
 from springback.campaign.store.run import Run, RunSource, turn_in
 from springback.campaign.study.schema import check_set_name
@@ -41,7 +41,8 @@ def add_cases(
         more = plan_more(run.plan, engine, set_name, list(records))
         if len(more.cases) == len(run.plan.cases):
             return run
-        keys = unchanged_keys(run.folder, run.plan, engine, run.plan.cases[:1])
+        firsts = [c for name in run.study.solvers for c in cases_on(run.study, name, run.plan.cases)[:1]]
+        keys = unchanged_keys(run.folder, run.plan, engine, firsts)
         more = store_plan(run.folder, more.keyed(keys), engine, keys)
         solve_locally(run.folder, more.cases[len(run.plan.cases) :], engine, jobs, progress)
     return Run(run.folder, more)
@@ -55,7 +56,12 @@ def check_jobs(jobs: int | None) -> None:
 def solve_locally(
     folder: Path, cases: list[PlannedCase], engine: Engine, jobs: int | None = None, progress: Watch = False
 ) -> None:
-    """Solve those of the cases that the store lacks."""
+    """Solve those of the cases that the store lacks, on one solver after the other."""
+    for name in engine.study.solvers:
+        _solve(folder, cases_on(engine.study, name, cases), engine.on(name), jobs, progress)
+
+
+def _solve(folder: Path, cases: list[PlannedCase], engine: Engine, jobs: int | None, progress: Watch) -> None:
     worker = Worker(folder.absolute(), engine)
     lost = {marker.subject for marker in markers(folder) if marker.alive is False}
     worker.store.sweep()

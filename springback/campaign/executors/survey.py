@@ -11,12 +11,12 @@ import tempfile
 from pathlib import Path
 
 from springback.campaign.dispatch import get_engine
-from springback.campaign.engine import Engine
+from springback.campaign.engine import Engine, fingerprints
 from springback.campaign.executors import slurm
 from springback.campaign.executors.sbatch import Submitter, job_script
 from springback.campaign.store.cases import Store
 from springback.campaign.store.keys import Keys
-from springback.campaign.store.manifest import BATCHES, Plan
+from springback.campaign.store.manifest import BATCHES, Plan, cases_on
 from springback.errors import InputError, SolveError
 from springback.programs import log_tail, run_program
 from springback.surrogate.settings import require_installed
@@ -29,12 +29,14 @@ def survey(folder: Path, plan: Plan, engine: Engine) -> Keys:
     """The keys under the solver that this process finds. Raises SolveError if its pre-flight check fails."""
     with plan.study.blaming("surrogate.model"):
         require_installed(plan.study.surrogate.model)
-    engine.check_installed()
-    keys, store = Keys(folder, plan.study.solver, engine.fingerprint), Store(folder)
-    if first := next((case for case in plan.cases if not store.holds(keys.of(case.inputs))), None):
+    keys, store = Keys(folder, fingerprints(engine)), Store(folder)
+    for name in plan.study.solvers:
+        cases = cases_on(plan.study, name, plan.cases)
+        if not (first := next((case for case in cases if not store.holds(keys.of(case.inputs, name))), None)):
+            continue
         with tempfile.TemporaryDirectory(prefix="springback-") as scratch:
             try:
-                engine.preflight(plan.study.fixed | first.factors, Path(scratch))
+                engine.on(name).preflight(plan.study.fixed | first.factors, Path(scratch))
             except SolveError as error:
                 raise SolveError(
                     f"nothing was started, as {first.name} fails the solver's check: {error}"
@@ -44,7 +46,7 @@ def survey(folder: Path, plan: Plan, engine: Engine) -> Keys:
 
 def survey_for_tasks(folder: Path, plan: Plan, engine: Engine, submitter: Submitter | None = None) -> Keys:
     """As a task would find it. If this machine cannot have the solver at all, a compute node is asked."""
-    if engine.solver.in_process or not plan.study.slurm.setup:
+    if all(engine.on(name).solver.in_process for name in plan.study.solvers) or not plan.study.slurm.setup:
         return survey(folder, plan, engine)
     own = folder.resolve() / BATCHES / slurm.SURVEY
     shutil.rmtree(own, ignore_errors=True)
@@ -68,7 +70,7 @@ def survey_for_tasks(folder: Path, plan: Plan, engine: Engine, submitter: Submit
     answer = json.loads((own / ANSWER).read_bytes())
     if "failure" in answer:
         raise SolveError(answer["failure"])
-    return Keys(folder, plan.study.solver, answer["fingerprint"])
+    return Keys(folder, answer["fingerprints"])
 
 
 def _ask_a_node(submitter: Submitter, own: Path, script: str) -> None:
@@ -85,7 +87,9 @@ def _ask_a_node(submitter: Submitter, own: Path, script: str) -> None:
 def _answer(own: Path) -> None:
     plan = Plan.model_validate_json((own / QUESTION).read_bytes())
     try:
-        answer = {"fingerprint": survey(own.parents[1], plan, get_engine(plan.study)).fingerprint}
+        answer: dict[str, object] = {
+            "fingerprints": survey(own.parents[1], plan, get_engine(plan.study)).fingerprints
+        }
     except SolveError as error:
         answer = {"failure": str(error)}
     except InputError as error:

@@ -23,17 +23,19 @@ def run_task(folder: str | PathLike[str], index: int, *, batch: int | None = Non
         raise InputError(
             f"batch {chosen.number} of {folder} has no task {index}. Give 1 to {len(chosen.tasks)}."
         )
-    worker = Worker(folder, get_engine(chosen.study))
+    study, engine = chosen.study, get_engine(chosen.study)
     cases, limit = chosen.tasks[index - 1], chosen.study.slurm.seconds if chosen.job else None
+    workers = {name: Worker(folder, engine.on(name)) for name in {study.solver_of(c.set) for c in cases}}
     try:
-        worker.engine.check_installed()
+        for worker in workers.values():
+            worker.engine.check_installed()
     except InputError as error:
         for case in cases:
-            worker.fail(case, f"on the compute node, {error}")
+            workers[study.solver_of(case.set)].fail(case, f"on the compute node, {error}")
         raise
     failures, longest = {}, 0.0
     for case in cases:
-        begun = time.monotonic()
+        begun, worker = time.monotonic(), workers[study.solver_of(case.set)]
         if limit and begun - start + longest > limit:
             cause = "it was not started, as the task's time limit was too near. Run the study again"
             worker.fail(case, cause)

@@ -60,12 +60,14 @@ def _versions() -> dict[str, str]:
 
 
 class Worker:
+    """For an engine of one solver."""
+
     def __init__(self, folder: Path, engine: Engine) -> None:
         self.store, self.study, self.engine = Store(folder), engine.study, engine
 
     @cached_property
     def _keys(self) -> Keys:
-        return Keys(self.store.folder, self.study.solver, self.engine.fingerprint)
+        return Keys(self.store.folder, {self.study.solver: self.engine.fingerprint})
 
     def solve(self, case: PlannedCase) -> str:
         """Solve and store a case, unless somebody else has. Returns the cause if it failed."""
@@ -101,7 +103,7 @@ class Worker:
         try:
             record.inputs = self.engine.resolve(given)
             record.versions["fingerprint"] = self.engine.fingerprint
-            if self._keys.of(self.engine.prepare(given).inputs) != case.key:
+            if self._keys.of(self.engine.prepare(given).inputs, self.study.solver) != case.key:
                 raise SolveError(CHANGED)
             (folder / OWN).mkdir()
             solved = self.engine.solve(given, folder)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,8 @@ class Keys:
     A case of format 1 keeps the key under which it was stored. The folder lists these by today's keys.
     """
 
-    def __init__(self, folder: Path, solver: str, fingerprint: str) -> None:
-        self.path, self.solver, self.fingerprint = folder / ADOPTED, solver, fingerprint
+    def __init__(self, folder: Path, fingerprints: Mapping[str, str]) -> None:
+        self.path, self.fingerprints = folder / ADOPTED, fingerprints
         try:
             self.adopted = dict(json.loads(self.path.read_bytes()))
         except (OSError, ValueError, TypeError):
@@ -32,8 +33,8 @@ class Keys:
                     with suppress(SolveError):  # a damaged case is solved again
                         self.adopted.setdefault(self._today(entry), entry.folder.name)
 
-    def of(self, inputs: str) -> str:
-        key = digest([self.solver, self.fingerprint, inputs])
+    def of(self, inputs: str, solver: str) -> str:
+        key = digest([solver, self.fingerprints[solver], inputs])
         return str(self.adopted.get(key, key))
 
     def save(self) -> None:
@@ -44,7 +45,7 @@ class Keys:
         versions = entry.record.versions
         if RESULT not in entry.record.files:
             # A command's key was the hash of its inputs. Its programs are taken to be the present ones.
-            return digest([versions["solver"], self.fingerprint, entry.folder.name])
+            return digest([versions["solver"], self.fingerprints.get(versions["solver"]), entry.folder.name])
         return digest([versions["solver"], versions["fingerprint"], model_hash(stored_bend(entry.folder)[0])])
 
 

@@ -61,7 +61,10 @@ class Plan(BaseModel):
         return self.constants | case.factors | case.resolved | copied
 
     def keyed(self, keys: Keys) -> "Plan":
-        return self.with_cases(c if c.key else replace(c, key=keys.of(c.inputs)) for c in self.cases)
+        return self.with_cases(
+            case if case.key else replace(case, key=keys.of(case.inputs, self.study.solver_of(case.set)))
+            for case in self.cases
+        )
 
     def with_cases(self, cases: Iterable[PlannedCase]) -> "Plan":
         return self.model_copy(update={"cases": list(cases)})
@@ -134,3 +137,7 @@ def release_model(folder: Path) -> None:
     stamp, model = folder / STAMP, folder / MODEL
     if zipfile.is_zipfile(model) and not (stamp.exists() and file_hash(model).encode() in stamp.read_bytes()):
         set_aside(model)
+
+
+def cases_on(study: Study, solver: str, cases: Iterable[PlannedCase]) -> list[PlannedCase]:
+    return [case for case in cases if study.solver_of(case.set) == solver]

@@ -17,6 +17,7 @@ from springback.campaign.store.manifest import (
     MEASURED,
     Plan,
     PlannedCase,
+    cases_on,
     read_plan,
     require_run_folder,
 )
@@ -138,6 +139,13 @@ class Run:
         engine, store = get_engine(self.study), Store(self.folder)
         return [self._case(engine, planned, store.find(planned.key)) for planned in self.plan.cases]
 
+    def on(self, solver: str) -> "Run":
+        """Only the cases on one of the study's solvers."""
+        if self.study.solvers == [solver]:
+            return self
+        cases = cases_on(self.study, solver, self.plan.cases)
+        return Run(self.folder, self.plan.model_copy(update={"study": self.study.on(solver), "cases": cases}))
+
     @property
     def unsolved(self) -> list[Case]:
         return [case for case in self.cases if case.status != "done"]
@@ -157,6 +165,8 @@ class Run:
         varied = dict.fromkeys([*self.factors, *(name for case in cases for name in case.factors)])
         measured = dict.fromkeys([*self.outputs, *(name for case in cases for name in case.outputs)])
         columns: dict[str, list[Any]] = {"case": [c.name for c in cases], "set": [c.set for c in cases]}
+        if len(self.study.solvers) > 1:
+            columns["solver"] = [self.study.solver_of(case.set) for case in cases]
         columns |= {name: [_cell(c.factors.get(name, c.values.get(name))) for c in cases] for name in varied}
         columns |= {name: [c.outputs.get(name, float("nan")) for c in cases] for name in measured}
         if self.study.process:

@@ -11,12 +11,14 @@ import pandas as pd
 
 from springback import doe
 from springback.campaign.engine import Engine
-from springback.campaign.study.schema import MOST_CASES, Design, Factor, Study
+from springback.campaign.study.schema import ADAPTIVE, COMMAND, MOST_CASES, Design, Factor, Study
 from springback.doe.designs import USUAL_LEVELS
 from springback.doe.factors import is_number
 from springback.errors import InputError, unknown_name
 from springback.fe.parameters import ParameterError
+from springback.fe.solvers import SOLVERS
 from springback.tables import read_table
+from springback.wording import listed
 
 Rows = list[dict[str, Any]]
 SAMPLED = ("random", "lhs", "sobol")
@@ -66,6 +68,7 @@ def design_study(study: Study, engine: Engine) -> tuple[Study, dict[str, Rows]]:
     for name, design in study.designs.items():
         _check_design(study, name, design)
     designs = _with_seeds(study, study.designs or _usual(study))
+    _check_solvers(study.changed(designs=designs))
     rows = {}
     for name, design in designs.items():
         if design.kind == "table":
@@ -125,8 +128,38 @@ def _check_design(study: Study, name: str, design: Design) -> None:
         raise study.error(f"{key}.encoding", "it is that of a table's file. Leave it out.")
     if design.kind == "table" and design.runs is not None:
         raise study.error(f"{key}.runs", "every row of a table is run. Leave out runs.")
-    if name == "adaptive":
+    if name == ADAPTIVE:
         raise study.error(key, "that name is kept for the runs that [adaptive] adds. Choose another.")
+
+
+def _check_solvers(study: Study) -> None:
+    sets = {f"design.{name}": design for name, design in study.designs.items()} | {ADAPTIVE: study.adaptive}
+    named = {f"{key}.solver": each.solver for key, each in sets.items() if each and each.solver}
+    for key, name in named.items():
+        if name != study.solver and COMMAND in (name, study.solver):
+            raise study.error(key, f"the solver '{COMMAND}' cannot share a study with another. Leave it out.")
+        if name != study.solver and name not in SOLVERS:
+            raise study.error(key, unknown_name("solver", name, SOLVERS))
+    if len(study.solvers) == 1:
+        return
+    key, (cheap, costly, *more) = list(named)[-1], study.solvers
+    if more:
+        raise study.error(key, f"a study takes two solvers, and this has {listed(study.solvers)}. Drop one.")
+    teaching = [name for name in (*study.designs, *[ADAPTIVE] * bool(study.adaptive)) if name != "test"]
+    if all(study.solver_of(name) != cheap for name in teaching if name != ADAPTIVE):
+        raise study.error(key, f"no training set is on '{cheap}'. Add one, or use '{costly}' for the study.")
+    if all(study.solver_of(name) != costly for name in teaching):
+        raise study.error(
+            key, f"no training set is on '{costly}'. Add one, or compare solvers with `springback verify`."
+        )
+    if study.adaptive and study.solver_of(ADAPTIVE) != costly:
+        raise study.error(
+            "adaptive.solver", f"adaptive runs go to the costly solver, '{costly}'. Leave it out."
+        )
+    if "test" in study.designs and study.solver_of("test") != costly:
+        raise study.error(
+            "design.test.solver", f"the model is of '{costly}', so its test runs need solver = \"{costly}\"."
+        )
 
 
 def _with_seeds(study: Study, designs: dict[str, Design]) -> dict[str, Design]:

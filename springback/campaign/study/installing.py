@@ -4,7 +4,7 @@ import shutil
 from itertools import groupby
 from pathlib import Path
 
-from springback.campaign.engine import Engine
+from springback.campaign.engine import Engine, fingerprints
 from springback.campaign.store.keys import Keys
 from springback.campaign.store.manifest import INPUTS, Plan, PlannedCase, earlier_plan, write_plan
 from springback.campaign.study.planning import plan_more
@@ -39,8 +39,7 @@ def store_plan(folder: Path, plan: Plan, engine: Engine, keys: Keys, changed: bo
 
 def unchanged_keys(folder: Path, plan: Plan, engine: Engine, cases: list[PlannedCase]) -> Keys:
     """The keys for further cases of a run. Refused unless its `cases` would be solved today as they were."""
-    engine.check_installed()
-    keys = Keys(folder, plan.study.solver, engine.fingerprint)
+    keys = Keys(folder, fingerprints(engine))
     for case in cases:
         (again,) = plan_more(plan.with_cases([]), engine, case.set, [case.factors]).keyed(keys).cases
         if again.key != case.key:

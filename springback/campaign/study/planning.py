@@ -43,8 +43,8 @@ def make_plan(study: Study, engine: Engine) -> Plan:
 def plan_sets(study: Study, sets: Mapping[str, Rows], engine: Engine) -> Plan:
     outputs = engine.outputs()
     study = _with_checked_surrogate(study, list(outputs))
-    _ = engine.solver  # a fault in its options is not the first case's
     constants = _constants(study, sets, engine)
+    _ = [engine.on(name).solver for name in study.solvers]  # a fault in its options is not the first case's
     cases, inert = [], None
     for set_name, rows in sets.items():
         for number, row in enumerate(rows, 1):
@@ -103,7 +103,7 @@ def _plan_case(
 ) -> tuple[PlannedCase, dict[str, str]]:
     name = case_name(set_name, number)
     with blaming_case(study, name, row):
-        prepared = engine.prepare(study.fixed | row)
+        prepared = engine.on(study.solver_of(set_name)).prepare(study.fixed | row)
     shown = constants | row
     resolved = {n: value for n, value in engine.resolve(study.fixed | row).items() if value != shown.get(n)}
     case = PlannedCase(name, set_name, row, resolved, prepared.estimate, prepared.inputs)

@@ -17,10 +17,12 @@ from springback.fe.solvers import SOLVERS
 from springback.files import file_hash
 from springback.options import NO_TABLE, first_fault
 from springback.surrogate.genetic.settings import GeneticSettings
-from springback.surrogate.settings import AdaptiveSettings, SurrogateSettings
+from springback.surrogate.settings import OWN_SOLVER, AdaptiveSettings, SurrogateSettings
 
 COMMAND = "command"
 """In place of a solver: the user's own program, which needs no process."""
+ADAPTIVE = "adaptive"
+"""The set of the runs that [adaptive] adds."""
 MOST_CASES = 100_000
 
 
@@ -33,6 +35,7 @@ class Design(BaseModel):
     file: str | None = None
     encoding: str | None = None
     rows: list[dict[str, Any]] | None = None
+    solver: str | None = OWN_SOLVER
 
 
 class Factor(BaseModel):
@@ -120,6 +123,23 @@ class Study(BaseModel):
     @property
     def solver_options(self) -> dict[str, Any]:
         return self.solver_tables.get(self.solver, {})
+
+    @property
+    def solvers(self) -> list[str]:
+        """One, or the cheap one and the costly one. The latter is what sets name, but never builtin."""
+        named = [each.solver for each in (*self.designs.values(), self.adaptive) if each and each.solver]
+        return sorted(dict.fromkeys([self.solver, *named]), key=lambda name: name != "builtin")
+
+    def solver_of(self, set_name: str) -> str:
+        if set_name == ADAPTIVE and self.adaptive:
+            return self.adaptive.solver or self.solvers[-1]
+        return (self.designs[set_name].solver if set_name in self.designs else None) or self.solver
+
+    def on(self, solver: str) -> "Study":
+        """With every set on this solver."""
+        designs = {name: each.model_copy(update={"solver": None}) for name, each in self.designs.items()}
+        adaptive = self.adaptive and self.adaptive.model_copy(update={"solver": None})
+        return self.changed(solver=solver, designs=designs, adaptive=adaptive)
 
     def changed(self, **fields: Any) -> "Study":
         return self.model_copy(update=fields)

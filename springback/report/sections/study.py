@@ -20,9 +20,8 @@ def study_section(run: Run, target: str | None) -> Section:
         )
         extent = f"is {low}" if low == high else f"runs from {low} to {high}"
         findings.append(f"In {counted(len(solved), 'simulated case')}, {target} {extent}.")
-    origin = (
-        f"the process {study.process} and the solver {study.solver}" if study.process else "a user's command"
-    )
+    solvers = f"the solver{'s' * (len(study.solvers) > 1)} {listed(study.solvers)}"
+    origin = f"the process {study.process} and {solvers}" if study.process else "a user's command"
     constants = pd.DataFrame(
         {
             "parameter": name,
@@ -63,6 +62,7 @@ def _sets(run: Run) -> pd.DataFrame:
         {
             "set": name,
             "design": designs[name].kind if name in designs else "added",
+            **({"solver": run.study.solver_of(name)} if len(run.study.solvers) > 1 else {}),
             "solved": counts[name, "done"],
             "of those, flagged": flagged[name],
             "failed": counts[name, "failed"],

@@ -79,23 +79,23 @@ def prepare_tasks(study: StudySource, out: str | PathLike[str], *, solver: str |
 def _plan_for_tasks(given: StudySource, solver: str | None) -> tuple[Plan, Engine]:
     """A task's cores and the solver's each default to the other."""
     plan, engine = checked_plan(given, solver)
-    study, cores, option = plan.study, plan.study.slurm.cores, engine.solver.cores_option
+    study, name = plan.study, plan.study.solvers[-1]
+    costly, options = engine.on(name).solver, study.solver_tables.get(name, {})
+    cores, option = study.slurm.cores, costly.cores_option
     if study.process_is_object:
         raise study.error(
             "process",
             "a cluster's tasks cannot be handed a Process object. Put it in an installed package, offer it "
             "under the entry point springback.processes, and give its name.",
         )
-    if option and option not in study.solver_options:
-        study = study.changed(
-            solver_tables=study.solver_tables | {study.solver: study.solver_options | {option: cores}}
-        )
+    if option and option not in options:
+        study = study.changed(solver_tables=study.solver_tables | {name: options | {option: cores}})
     elif "cores" not in study.slurm.model_fields_set:
-        study = study.changed(slurm=study.slurm.model_copy(update={"cores": engine.solver.cores}))
-    elif cores < engine.solver.cores:
+        study = study.changed(slurm=study.slurm.model_copy(update={"cores": costly.cores}))
+    elif cores < costly.cores:
         raise study.error(
-            "slurm.cores", f"the solver is set to use {engine.solver.cores}. Leave out one of the two."
+            "slurm.cores", f"the solver is set to use {costly.cores}. Leave out one of the two."
         )
-    elif cores > engine.solver.cores and engine.solver.in_process:
-        logger.warning("Each task holds %d cores, of which the solver uses %d.", cores, engine.solver.cores)
+    elif cores > costly.cores and costly.in_process:
+        logger.warning("Each task holds %d cores, of which the solver uses %d.", cores, costly.cores)
     return plan.model_copy(update={"study": study}), engine

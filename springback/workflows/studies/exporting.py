@@ -55,23 +55,25 @@ def write_decks(study: StudySource, out: str | PathLike[str], *, solver: str | N
     import pandas as pd
 
     plan, engine = checked_plan(study, solver)
-    if not engine.solver.writes_decks:
+    engines = {case.name: engine.on(plan.study.solver_of(case.set)) for case in plan.cases}
+    cases = [case for case in plan.cases if engines[case.name].solver.writes_decks]
+    if not cases:
         raise InputError(
             f"the solver '{plan.study.solver}' reads no deck. Choose one that does, such as calculix."
         )
     folder = Path(out)
-    folders = [folder / case.name for case in plan.cases]
+    folders = [folder / case.name for case in cases]
     for path in (*folders, folder / "cases.csv"):
         if path.exists():
             raise InputError(
                 f"{path} is there already, and may hold your work. Remove it, or give another folder."
             )
     try:
-        for case, own in zip(plan.cases, folders, strict=True):
+        for case, own in zip(cases, folders, strict=True):
             own.mkdir(parents=True)
             with blaming_case(plan.study, case.name, case.factors):
-                engine.write_decks(plan.study.fixed | case.factors, own)
-        rows = [{"case": case.name, "set": case.set, **case.factors} for case in plan.cases]
+                engines[case.name].write_decks(plan.study.fixed | case.factors, own)
+        rows = [{"case": case.name, "set": case.set, **case.factors} for case in cases]
         write_output_table(pd.DataFrame(rows), folder / "cases.csv")
     except BaseException:
         for own in folders:

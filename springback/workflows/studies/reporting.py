@@ -24,7 +24,7 @@ from springback.report.sections.distributions import distribution_section
 from springback.report.sections.part import part_figure, part_section
 from springback.report.sections.study import study_section
 from springback.report.sections.verification import verification_section
-from springback.wording import counted
+from springback.wording import counted, listed
 from springback.workflows.studies.study_model import study_sections
 
 DEFECTS = ("distortion", "thinning", "thickening")
@@ -48,20 +48,22 @@ METHODS = {
 def report(run_folder: str | PathLike[str] | Run) -> Path:
     """Write report.html from what the run folder holds, however much of the study is solved."""
     run = run_folder if isinstance(run_folder, Run) else open_run(run_folder)
-    solved = run.results[run.results["status"] == "done"]
+    # An analysis of two solvers' runs together would take their gap for an effect.
+    most = run.on(run.study.solvers[0])
+    solved = most.results[most.results["status"] == "done"]
     outputs = [name for name in run.outputs if len(solved) and solved[name].notna().all()]
     responses = _responses(run, outputs)
     sections = [study_section(run, next(iter(responses), None))]
     if responses:
-        sections += _part_sections(run, responses[0])
-        sections += _analysis_sections(run, solved, responses)
+        sections += _part_sections(most, responses[0])
+        sections += _analysis_sections(most, solved, responses)
         sections.append(distribution_section(solved, responses[:4], outputs, run.units))
         sections += study_sections(run)
         if (verification := stored_verification(run)).checks:
             sections.append(verification_section(verification, run.units))
     sections.append(cases_section(run, responses, _flagged_figures(run)))
-    source = " · ".join(filter(None, [run.study.process, f"solver {run.study.solver}"]))
-    subtitle = f"Simulated data · {source} · {len(solved):,} of {counted(len(run.cases), 'case')} solved"
+    source = " · ".join(filter(None, [run.study.process, f"solver {listed(run.study.solvers)}"]))
+    subtitle = f"Simulated data · {source} · {len(run.cases) - len(run.unsolved):,} of {counted(len(run.cases), 'case')} solved"
     make_room(run.folder / REPORT)
     return write_report(run.folder / REPORT, run.study.name, sections, subtitle)
 
@@ -76,7 +78,7 @@ def _responses(run: Run, outputs: list[str]) -> list[str]:
 def _candidate_runs(run: Run, solved: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, str]]:
     """A planned design is analysed by itself, as the textbooks do. Otherwise all solved cases serve."""
     for name, design in run.study.designs.items():
-        if design.kind in METHODS and name != "test":
+        if design.kind in METHODS and name != "test" and name in set(run.results["set"]):
             rows, planned = solved[solved["set"] == name], (run.results["set"] == name).sum()
             share = f"the {counted(planned, 'run')}"
             if len(rows) < planned:

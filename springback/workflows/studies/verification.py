@@ -59,6 +59,11 @@ def verify(
     with turn_in(folder) as run:
         if not run.study.process:
             raise InputError("a study on the solver 'command' has no second solver, and no mesh to refine.")
+        whole, cheap = run, run.study.solvers[0]
+        for name in () if isinstance(cases, int) else [cases] if isinstance(cases, str) else cases:
+            if run.study.solver_of(run.case(name).set) != cheap:
+                raise InputError(f"case {name} is on the costly solver. Choose one on '{cheap}'.")
+        run = run.on(cheap)
         chosen = _chosen(run, cases)
         own, names = get_engine(run.study), {case.name for case in chosen}
         unchanged_keys(run.folder, run.plan, own, [case for case in run.plan.cases if case.name in names])
@@ -68,7 +73,7 @@ def verify(
             finer = [{"element_size": FINER * case.details["element_size"]} for case in chosen]
             rounds.insert(0, _Round("mesh", _planned(run, own, chosen, finer)))
         places = [place for each in rounds for place in _check(each, chosen, jobs, progress)]
-        report(run)
+        report(whole)
         return stored_verification(run, places)
 
 

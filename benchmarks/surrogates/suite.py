@@ -9,10 +9,11 @@ import tomllib
 import pandas as pd
 from studies import FOLDER, PAPER
 
-from springback import Study, simulate
+from springback import Study, fit, simulate
 from springback.campaign.dispatch import get_engine
 from springback.campaign.study.design_rows import design_study
 from springback.errors import SolveError
+from springback.fe.processes import get_process
 
 
 def study(process, fixed, design, tests=40, **factors):
@@ -121,7 +122,7 @@ def kept(name, make):
     if not (file := FOLDER / f"{name}.csv").exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
         pd.DataFrame(make()).to_csv(file, index=False)
-    return pd.read_csv(file, converters={"flags": str, "material": str})
+    return pd.read_csv(file, dtype={"flags": str, "material": str}).fillna({"flags": ""})
 
 
 def results(name, keys):
@@ -131,6 +132,13 @@ def results(name, keys):
             yield from ({"set": label} | row | bend(keys["process"], keys["fixed"] | row) for row in rows)
 
     return kept(name, solve)
+
+
+def fitted(table, keys):
+    """As a study's own model is. The target is the springback, or else the process's first output."""
+    process = get_process(keys["process"])
+    outputs = sorted((name for name in process.units if name in table), key=lambda name: name != "springback")
+    return fit(table, list(keys["factors"]), outputs, process=process, fixed=keys["fixed"])
 
 
 def chosen():

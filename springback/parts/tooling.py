@@ -13,7 +13,7 @@ from springback.campaign import Case
 from springback.fe.parameters import Values
 from springback.fe.processes import tubes
 from springback.fe.processes.draw_bender import with_rules
-from springback.fe.processes.tube_outputs import bearable_strain
+from springback.fe.processes.tube_outputs import flag_limits
 
 VARIED = ("mandrel", "mandrel_balls", "mandrel_position", "collet_boost")
 BOOSTS = (None, 1.0, 1.04)
@@ -85,12 +85,7 @@ class ToolingWindow:
         cells = [solved[tuple(cell.values())] for cell in grid.cells]
         shape, values = (len(grid.supports), len(grid.positions), len(BOOSTS)), cases[0].values
         done = next((case for case in cases if case.status == "done"), None)
-        limits = {
-            "wrinkle_height": values["wrinkle_limit"],
-            "distortion": values["distortion_limit"],
-            "thinning": values.get("thinning_limit", math.inf),
-            "outer_strain": values.get("outer_strain_limit") or (done and bearable_strain(done.simulation())),
-        }
+        limits = dict(flag_limits(done.simulation().portable_values).values()) if done else {}
         usage, faults = [], []
         for case in cells:
             used = max(

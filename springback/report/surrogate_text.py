@@ -7,8 +7,7 @@ from springback.report.grids import aligned
 from springback.surrogate.model.surrogate import Surrogate
 
 MODEL_NAMES = {
-    "gp-log": "Gaussian process in logarithms",
-    "gp": "Gaussian process",
+    "gp": "Gaussian processes",
     "boosting": "boosted trees",
 }
 
@@ -44,4 +43,10 @@ def prediction_text(
         mean, low, high = (f"{predicted[f'{name}_{end}']:.5g}" for end in ("predicted", "low", "high"))
         rows.append([name, mean, f"{low} to {high}", units.get(name) or ""])
     table = aligned(["output", "predicted", "90 % interval", "unit"], rows)
+    chances = [
+        f"{name.removesuffix('_chance')} {100 * chance:.0f} %"
+        for name, chance in predicted.items()
+        if name.endswith("_chance")
+    ]
+    table += [f"Chance of each flag: {', '.join(chances)}"] if chances else []
     return "\n".join([*table, *(f"Note: {note}" for note in notes)])

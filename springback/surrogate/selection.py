@@ -1,4 +1,4 @@
-"""`auto`: the choice of a model by cross-validation."""
+"""`auto`: Gaussian processes, unless cross-validation speaks for trees."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from springback.arrays import Array
-from springback.surrogate.gaussian_process import fit_gaussian_process, size_of
+from springback.surrogate.gaussian_process import fit_both_forms, size_of
 from springback.surrogate.model.steps import Width
 from springback.surrogate.regressors.estimator import PortableRegressor, group_labels
 from springback.surrogate.regressors.families import fit_family
@@ -26,6 +26,8 @@ from springback.surrogate.validation import (
 )
 
 FEWEST_FOR_TREES = 30
+FOLDS = 6
+"""Each fold fits its kernels anew. Leaving out a sixth is quick, and errs on the side of wide intervals."""
 
 
 @dataclass(frozen=True)
@@ -41,22 +43,18 @@ class Choice:
 
 
 def choose(
-    x: Array, y: Array, groups: Labels, estimate: bool, seed: int, *, ridge: bool = True, trees: bool = True
+    x: Array, y: Array, groups: Labels, estimate: bool, seed: int, *, trees: bool = True, folds: int = FOLDS
 ) -> Choice:
-    """A tie goes to the sturdier candidate: a blend, then a Gaussian process."""
+    """A tie goes to the sturdier candidate: the blend, then the Gaussian processes."""
 
-    def family(name: str, x: Array, y: Array) -> UncertainPredictor:
+    def boosting(x: Array, y: Array) -> UncertainPredictor:
         settings, means, *_ = merge_repeats(x, y)
-        return Leveraged.around(fit_family(name, settings, means, seed), x, size_of(y))
+        return Leveraged.around(fit_family("boosting", settings, means, seed), x, size_of(y))
 
     fits: dict[str, Callable[[Array, Array], UncertainPredictor]] = {
-        "gp-log": partial(fit_gaussian_process, estimate=estimate, logarithmic=True),
-        "gp": partial(fit_gaussian_process, estimate=estimate, logarithmic=False),
+        "gp": partial(fit_both_forms, estimate=estimate),
+        "boosting": boosting,
     }
-    if ridge:
-        fits["ridge"] = partial(family, "ridge")
-    if trees and len(np.unique(groups)) >= FEWEST_FOR_TREES:
-        fits["boosting"] = partial(family, "boosting")
     fitted: dict[tuple[str, bytes], UncertainPredictor] = {}
 
     def fit(name: str, rows: Labels) -> UncertainPredictor:
@@ -68,22 +66,18 @@ def choose(
         return fitted[key]
 
     def held_out(name: str) -> HeldOut:
-        return hold_out(lambda rows, held: fit(name, rows).with_spread(x[held]), grouped_folds(groups, seed))
+        splits = grouped_folds(groups, seed, folds)
+        return hold_out(lambda rows, held: fit(name, rows).with_spread(x[held]), splits)
 
-    held = {name: held_out(name) for name in fits}
-    if "boosting" in held:
-        blend = (
-            min(("gp-log", "gp"), key=lambda name: setting_error(y, held[name].mean, groups)) + "+boosting"
-        )
-        held = {blend: held_out(blend)} | held
+    names = ("gp+boosting", *fits) if trees and len(np.unique(groups)) >= FEWEST_FOR_TREES else ("gp",)
+    held = {name: held_out(name) for name in names}
     errors = {name: setting_error(y, held[name].mean, groups) for name in held}
-    errors = {name: error for name, error in errors.items() if np.isfinite(error)}
-    name = next(name for name in errors if errors[name] <= tie_ratio(groups) * min(errors.values()))
+    name = next(name for name in errors if not errors[name] > tie_ratio(groups) * min(errors.values()))
     return Choice(name, fit(name, np.arange(len(y))), held[name], errors)
 
 
 class AutoRegressor(PortableRegressor):
-    """The best by cross-validation of Gaussian processes, ridge, boosted trees and their blends.
+    """The mean of two Gaussian processes or, if cross-validation prefers them, boosted trees or a blend.
 
     With `estimate`, the last column of X is a positive estimate of y, which the Gaussian processes correct.
     """

@@ -15,6 +15,8 @@ LEVEL = 0.9
 FEWEST_CONFORMAL = 9
 """Among fewer held-out errors, not even the largest bounds nine in ten new ones."""
 FEWEST_SETTINGS = 3
+LEAST_FACTOR, FEW = 1.8, 30
+"""A few dozen held-out errors are often all small by luck. Up to that many, no factor is less than this."""
 Folds = list[tuple[Labels, Labels]]
 
 
@@ -57,15 +59,12 @@ def interval_kind(groups: Labels) -> str:
 
 
 def interval_width(true: Array, held_out: HeldOut, groups: Labels, is_deviation: bool = False) -> Width:
-    """The held-out RMS error is a floor under the spread, which few rows can make too small.
-
-    A conformal width takes it twice. That only evens the interval out: an orthogonal array's held-out runs
-    lie on its faces, and the spread shrinks more towards the middle than the errors do.
-    """
-    floor = float(np.sqrt(equal_weights(groups) @ (true - held_out.mean) ** 2))
-    floor *= 1 if interval_kind(groups) == "model-based" else 2
-    floored = HeldOut(held_out.mean, np.hypot(held_out.spread, floor))
-    return Width(interval_factor(true, floored, groups, is_deviation), floor)
+    """The held-out RMS error is a floor under the spread, which few rows can make too small."""
+    floor, count = float(np.sqrt(equal_weights(groups) @ (true - held_out.mean) ** 2)), len(np.unique(groups))
+    factor = interval_factor(
+        true, HeldOut(held_out.mean, np.hypot(held_out.spread, floor)), groups, is_deviation
+    )
+    return Width(max(factor, LEAST_FACTOR * min(1, FEW / count)) if is_deviation else factor, floor)
 
 
 def interval_factor(true: Array, held_out: HeldOut, groups: Labels, is_deviation: bool = False) -> float:

@@ -89,7 +89,7 @@ def test_a_run_folder_holds_its_flow_curve(tmp_path):
 
 
 def test_a_new_criterion_is_measured_from_the_stored_result(solved, monkeypatch):
-    monkeypatch.setattr(tube_outputs, "bearable_strain", lambda bend: 0.1)
+    monkeypatch.setattr(tube_outputs, "flag_limits", lambda values: {"necking": ("outer_strain", 0.1)})
     assert list(open_run(solved.folder).results["flags"]) == ["", ""]
     monkeypatch.setattr(bends, "_measuring_code", lambda *module: "a later release")
     assert list(open_run(solved.folder).results["flags"]) == ["necking", "necking"]

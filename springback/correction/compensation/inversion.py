@@ -91,7 +91,7 @@ class AngleTarget:
         if not np.isfinite(finals).any():
             return InputError(f"the {self.output} cannot be predicted for these values. Check them.")
         unit = f" {self.model.units[self.output] or ''}".rstrip()
-        flags = [zone.flag for zone in self.model.space.defect_zones]
+        flags = self.model.space.flags_seen
         return InputError(
             f"a {self.output} of {self.final_angle:g}{unit} is out of reach. With {item.name} from "
             f"{item.low:g} to {item.high:g}, the range that the model has learned, the reachable range is "

@@ -36,7 +36,7 @@ def best_run(model: BendModel, given: Array, goal: Goal) -> KnownRun | None:
     points, which = np.unique(np.vstack([rows.points for rows in known]), axis=0, return_inverse=True)
     runs = pd.concat(pd.DataFrame(rows.outputs) for rows in known).groupby(which.ravel()).mean()
     meets = (np.isnan(given) | np.isclose(points, given, rtol=1e-6)).all(axis=1)
-    meets &= runs[goal.minimise].notna() & ~model.space.is_near_defects(points)
+    meets &= runs[goal.minimise].notna() & ~model.space.is_near_defects(points, 0.5)  # these were made
     for name, limit in goal.limits.items():
         meets &= runs[name] <= limit
     if goal.final_angle is not None:
@@ -46,7 +46,7 @@ def best_run(model: BendModel, given: Array, goal: Goal) -> KnownRun | None:
 
 
 def best_point(model: BendModel, given: Array, target: AngleTarget | None, goal: Goal) -> Array:
-    """Fills the NaN in `given`. Limits must hold for the interval's upper end, away from flagged runs."""
+    """Fills the NaN in `given`. Limits must hold for the interval's upper end, away from defects."""
     space, physics, limits, minimise = model.space, model.physics, goal.limits, goal.minimise or ""
     whole = physics.counts(space) if physics else False
     generator, size = np.random.default_rng(0), len(given)
@@ -75,9 +75,7 @@ def best_point(model: BendModel, given: Array, target: AngleTarget | None, goal:
         if row is not None and (excess[row], cost[row]) < best_rank:
             best_shares, best, best_rank = shares[row], points[row], (excess[row], cost[row])
     if best is None:
-        raise InputError(
-            "every setting that was tried lies near flagged runs or cannot be made. Free more inputs."
-        )
+        raise InputError("every setting that was tried risks a flag or cannot be made. Free more inputs.")
     if best_rank[0] > 0:
         nearest = model.with_intervals(best[None], limits)
         found = ", ".join(

@@ -14,7 +14,7 @@ from springback.errors import InputError
 from springback.fe.materials.material import TabulatedCurve
 from springback.files import SURROGATE, FilePath, writing
 from springback.surrogate.kriging import posterior as kriging
-from springback.surrogate.model import inputs, steps
+from springback.surrogate.model import defects, inputs, steps
 from springback.surrogate.model.surrogate import Rows, Surrogate
 from springback.surrogate.regressors import predictors
 from springback.surrogate.regressors.trees import Trees
@@ -23,7 +23,7 @@ from springback.wording import listed
 if TYPE_CHECKING:
     from springback.fe.processes.process import Process
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MOST_BYTES = 2_000_000_000
 PROBES = 16
 USUAL_SETTINGS = (angles.TOOL_ANGLE, "depth")
@@ -93,7 +93,8 @@ TAGS: Tags = {
     "TabulatedCurve": TabulatedCurve,
     "Space 2": inputs.Space,
     "Input": inputs.Input,
-    "Hazard": inputs.DefectZone,
+    "Hazard": defects.DefectZone,
+    "Margin": defects.Margin,
     "Learned": steps.Learned,
     "Width": steps.Width,
     "Sum": steps.Sum,
@@ -107,9 +108,12 @@ TAGS: Tags = {
     "Trees": Trees,
     "Standardised": predictors.Standardised,
     "TwoStage": predictors.TwoStage,
-    "Relative": predictors.Relative,
+    "Linked": predictors.Linked,
+    "Mixture": predictors.Mixture,
     "Leveraged": predictors.Leveraged,
     "Blend": predictors.Blend,
+    # Formats 1 and 2
+    "Relative": predictors.Relative,
     # Format 1
     "Surrogate": lambda origin, **fields: BendModel(physics=origin, **fields),
     # The margin keeps the intervals that such a model gave near its range.

@@ -87,6 +87,9 @@ class ProcessPhysics:
         if self.estimate_version > VERSION:
             raise InputError(f"{file}: it corrects a newer closed-form estimate. Upgrade springback.")
 
+    def flag_limits(self, values: Mapping[str, Any]) -> Mapping[str, tuple[str, float]]:
+        return self.process.flag_limits(self.case(values))
+
     def least(self, output: str) -> float:
         return 0.0 if output in NEVER_NEGATIVE else -np.inf
 

@@ -14,6 +14,7 @@ from springback.correction.model.row_checks import spelling
 from springback.errors import InputError, unknown_name
 from springback.fe.parameters import Definition
 from springback.fe.processes import PROCESSES, get_process
+from springback.surrogate.model.defects import chance_column
 from springback.surrogate.model.surrogate import BOOKKEEPING, NOTES
 from springback.tables import Table
 from springback.tables.names import name_key
@@ -108,7 +109,7 @@ def _check_columns(
     """Refuses a table and `values` that lack an input or nearly name a parameter. Notes what is not used."""
     parameters, given = model.parameter_names, named_as_inputs(model, values)
     ends = [f"{name}_{end}" for name in model.outputs for end in ("predicted", "low", "high")]
-    ours = [*BOOKKEEPING, NOTES, *ends]
+    ours = [*BOOKKEEPING, NOTES, *ends, *(chance_column(zone.flag) for zone in model.space.defect_zones)]
     table.note_unused(parameters, parameters, [*ours, *model.outputs, *measured])
     needed = [item.name for item in model.space.inputs if item.default is None]
     if missing := [name for name in needed if name not in table and name not in given]:

@@ -121,7 +121,9 @@ def _best_arm(output: MeasuredOutput, method: str) -> tuple[Learned, dict[str, A
 def _notes(source: BendModel, measured: Rows, changed: Sequence[str]) -> list[str]:
     notes = [
         f"{applies.sum()} of the measurements: {caution}."
-        for caution, applies in source.space.cautions(measured.points).items()
+        for caution, applies in source.space.cautions(
+            measured.points, source.space.chances(measured.points)
+        ).items()
         if applies.any()
     ]
     if "springback" in changed and "springback" not in measured.outputs:

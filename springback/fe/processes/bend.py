@@ -40,6 +40,11 @@ def angles(loaded: float, final: float) -> dict[str, float]:
     return {output.name: figure for output, figure in zip(ANGLES, figures, strict=True)}
 
 
+def total_elongation(values: Values) -> float:
+    """The material's A, in per cent."""
+    return float(material_values(values)["total_elongation"])
+
+
 @dataclass(frozen=True)
 class Measurement:
     outputs: dict[str, float]
@@ -64,12 +69,11 @@ class Bend:
         return blank.centre_line(self.result.loaded.points), blank.centre_line(self.result.unloaded.points)
 
     @property
-    def total_elongation(self) -> float:
-        """The material's A, in per cent."""
-        values = dict(self.values)
-        if "flow_curve" in values:  # its file may be gone
-            values["flow_curve"] = Definition(vars(self.model.material.flow_curve))
-        return float(material_values(values)["total_elongation"])
+    def portable_values(self) -> Values:
+        """With the flow curve spelt out, as its file may be gone."""
+        if "flow_curve" not in self.values:
+            return self.values
+        return {**self.values, "flow_curve": Definition(vars(self.model.material.flow_curve))}
 
     def loads(self, tool: str) -> Array:
         """(samples, 3): the force in x and y, and the moment, that a tool exerts on the whole part."""

@@ -61,6 +61,8 @@ class Process:
     """From the values that are given: defaults that suit them, in place of the parameters' own."""
     assumptions: Callable[[Values], dict[str, float]] = lambda values: {}
     """The values in force that matter so much that users are told of each one that they did not give."""
+    flag_limits: Callable[[Values], Mapping[str, tuple[str, float]]] = lambda values: {}
+    """By flag: the output that raises it, and the positive limit. A surrogate learns the flag's chance so."""
 
     def __post_init__(self) -> None:
         names = [*(p.name for p in self.parameters), *(output.name for output in self.outputs)]

@@ -190,5 +190,6 @@ TUBE_DRAW = Process(
     closed_form=_closed_form,
     first_guess=tubes.overbend(_closed_form),
     flags_spare=tube_outputs.FLAGS_SPARE,
+    flag_limits=tube_outputs.flag_limits,
     idle_parameters=_idle,
 )

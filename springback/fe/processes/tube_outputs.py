@@ -6,9 +6,9 @@ from springback.arrays import Array
 from springback.fe.measure.centre_line import Window, largest
 from springback.fe.measure.sections import flange_sag, outer_diameters, running_mean, stretch
 from springback.fe.measure.waves import train_height
-from springback.fe.parameters import Parameter
+from springback.fe.parameters import Parameter, Values
 from springback.fe.processes import tubes
-from springback.fe.processes.bend import Bend, Curves, Measurement, Output
+from springback.fe.processes.bend import Bend, Curves, Measurement, Output, total_elongation
 
 THINNING, THICKENING, DISTORTION, OUTER_STRAIN, WRINKLE_HEIGHT = SECTION = tuple(
     Output(name, "%") for name in ("thinning", "thickening", "distortion", "outer_strain", "wrinkle_height")
@@ -25,6 +25,12 @@ NEAR_WRINKLING = 0.5
 """Per cent of the diameter, from trough to crest. See the sweep in docs/validation/calculix.md."""
 WRINKLE_LENGTH = 2.8
 """In bending lengths."""
+EVIDENCE = {
+    "wrinkling": "the inner wall has waves {} of the diameter high",
+    "necking": "the outer wall is stretched by {}",
+    "thin_wall": "the outer wall thins by {}",
+    "collapse": "the section is distorted by {}",
+}
 FLAGS_SPARE = {"necking": ("*",), "thin_wall": ("*",), "wrinkling": ("wrinkle_height",)}
 """A wall that is too thin changes nothing in the simulation. Waves and a collapse make the angles chaotic."""
 
@@ -65,12 +71,20 @@ def curves(bend: Bend, window: Window, load: Output, loads: Array) -> tuple[Curv
     return along, {Output("progress", "%"): progress, load: loads}
 
 
-def bearable_strain(bend: Bend) -> float:
-    """In per cent: twice the true strain of a tensile test's total elongation.
+def flag_limits(values: Values) -> dict[str, tuple[str, float]]:
+    """The outer wall is held by its less strained neighbours, so it does not neck where a test piece does.
 
-    The outer wall is held by its less strained neighbours, so it does not neck where a test piece does.
+    It is taken to bear twice the true strain of a tensile test's total elongation.
     """
-    return 100 * ((1 + bend.total_elongation / 100) ** 2 - 1)
+    strain = values.get("outer_strain_limit")
+    strain = strain or 100 * ((1 + total_elongation(values) / 100) ** 2 - 1)
+    limits = {
+        "wrinkling": (WRINKLE_HEIGHT, values["wrinkle_limit"]),
+        "necking": (OUTER_STRAIN, strain),
+        "thin_wall": (THINNING, values.get("thinning_limit")),
+        "collapse": (DISTORTION, values["distortion_limit"]),
+    }
+    return {flag: (output.name, limit) for flag, (output, limit) in limits.items() if limit}
 
 
 def wrinkle_height(bend: Bend, trimmed_at: float) -> float:
@@ -85,25 +99,16 @@ def measure(
     bend: Bend, outputs: dict[str, float], sections: Window, trimmed_at: float = np.inf
 ) -> Measurement:
     """`outputs`, with the largest section figures within `sections`, and the defects up to `trimmed_at`."""
-    stations, values = bend.result.stations, bend.values
+    stations = bend.result.stations
     along = {output: curve for output, curve in profile(bend).items() if output in SECTION}
     height = wrinkle_height(bend, trimmed_at)
     figures = {output.name: largest(stations, curve, sections) for output, curve in along.items()}
-    worst = {output: curve[stations <= trimmed_at].max() for output, curve in along.items()}
-    criteria = {
-        "wrinkling": (height, values["wrinkle_limit"], "the inner wall has waves {} of the diameter high"),
-        "necking": (
-            worst[OUTER_STRAIN],
-            values.get("outer_strain_limit") or bearable_strain(bend),
-            "the outer wall is stretched by {}",
-        ),
-        "thin_wall": (worst[THINNING], values.get("thinning_limit", np.inf), "the outer wall thins by {}"),
-        "collapse": (worst.get(DISTORTION, 0), values["distortion_limit"], "the section is distorted by {}"),
-    }
+    worst = {output.name: curve[stations <= trimmed_at].max() for output, curve in along.items()}
+    worst["wrinkle_height"] = height
     flags = {
-        flag: evidence.format(f"{figure:.1f} %") + f" (limit {limit:.3g} %)"
-        for flag, (figure, limit, evidence) in criteria.items()
-        if figure > limit
+        flag: EVIDENCE[flag].format(f"{worst[name]:.1f} %") + f" (limit {limit:.3g} %)"
+        for flag, (name, limit) in flag_limits(bend.portable_values).items()
+        if worst.get(name, 0) > limit
     }
     doubts = {}
     if height > NEAR_WRINKLING and "wrinkling" not in flags:

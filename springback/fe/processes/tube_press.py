@@ -148,5 +148,6 @@ TUBE_PRESS = Process(
     closed_form=_closed_form,
     first_guess=tubes.overbend(_closed_form),
     flags_spare=tube_outputs.FLAGS_SPARE,
+    flag_limits=tube_outputs.flag_limits,
     idle_parameters=tubes.idle_mandrel_parameters,
 )

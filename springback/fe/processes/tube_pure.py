@@ -117,6 +117,7 @@ TUBE_PURE = Process(
     curves=_curves,
     closed_form=_closed_form,
     flags_spare=tube_outputs.FLAGS_SPARE,
+    flag_limits=tube_outputs.flag_limits,
     idle_parameters=tubes.idle_section_parameters,
     first_guess=tubes.overbend(_closed_form),
 )

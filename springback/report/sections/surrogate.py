@@ -7,12 +7,15 @@ import pandas as pd
 from springback.plotting import RED, Bars, Chart, Points
 from springback.report.section import DataTable, Figure, Section
 from springback.report.surrogate_text import describe
+from springback.surrogate.defect_maps import defect_maps
 from springback.surrogate.model.dataset import Dataset
+from springback.surrogate.model.defects import RISKY
 from springback.surrogate.model.surrogate import Surrogate
 from springback.surrogate.plots import slice_charts, sobol_chart
 from springback.surrogate.sensitivity import linear_importance, sobol_table
 from springback.wording import counted, listed, quantity, with_unit
 
+MOST_RUNS_SHOWN = 500
 SCORE_NAMES = {"mae": "MAE", "mse": "MSE", "mape": "MAPE", "r2": "R²"}
 SCORE_FORMATS = {"MAE": ".4g", "MSE": ".3g", "MAPE": ".2%", "R²": ".4f", "inside the interval": ".0%"}
 
@@ -109,6 +112,23 @@ def _candidates(facts: dict[str, Any]) -> list[DataTable]:
     )
     chosen = [list(errors).index(facts["model"])]
     return [DataTable("The candidates' cross-validated errors", frame, highlight=chosen, folded=True)]
+
+
+def defect_sections(model: Surrogate, data: Dataset) -> list[Section]:
+    """None if no flag is likely anywhere in the range."""
+    if not model.space.defect_zones:
+        return []
+    points = (data.solved or data.train).points[:MOST_RUNS_SHOWN]
+    flagged = {bytes(point) for each in data.defects.values() for point in each}
+    share, maps = defect_maps(
+        model.space, points[[bytes(each) not in flagged for each in points]], data.defects
+    )
+    finding = f"In {100 * share:.0f} % of the model's range, no flag has a chance above {100 * RISKY:.0f} %."
+    caption = (
+        "The chance of each flag over the two inputs that move it most, averaged over the others. On the "
+        f"pale side of the line it stays under {100 * RISKY:.0f} % at all tried settings of the others."
+    )
+    return [Section("Where parts are sound", [finding], figures=[Figure(caption, maps)])] if maps else []
 
 
 def sensitivity_section(model: Surrogate) -> Section:

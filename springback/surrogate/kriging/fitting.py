@@ -8,17 +8,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 from scipy.linalg.lapack import dpotrf, dtrtri
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from springback.arrays import Array
-from springback.surrogate.kriging.posterior import Axes, Kernel, Kriging, matern, squared_distances, warp
+from springback.surrogate.kriging.posterior import Axes, Kernel, Kriging, squared_distances, warp
 from springback.surrogate.repeats import Labels, merge_repeats
 
 MOST_WITH_SPREAD = 250
 MOST_CENTRES = 500
 JITTER = 1e-10
 NOISE_WIDTH = 1.5
-ROWS_PER_WARP = 10
+ROWS_PER_WARP = 30
+ROWS_FOR_DIRECTION = 20
+TURN = 0.25
+"""How far the coordinate across the inputs may turn from the steepest direction, per range of an input."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,11 @@ class Prior:
     length: float = 1.5
     width: float = 1.0
     """The standard deviation of the logarithms of all sizes but the noise."""
+    gaussian: bool = False
+    across: bool = False
+    """Whether there is a coordinate across the inputs."""
+    of_logarithms: bool = False
+    """The misfit is then that of the plain values, so that it compares with a fit to those."""
 
     @classmethod
     def vague(cls, y: Array) -> "Prior":
@@ -52,15 +60,18 @@ def fit_kriging(x: Array, y: Array, axes: Axes, prior: Prior) -> Kriging:
     scatter = repeat_variance / counts
     order = np.random.default_rng(0).permutation(len(x))
     some = order[: np.clip(len(x) // 10, 200, MOST_CENTRES)]
-    kernel = _most_probable_kernel(x[some], y[some], scatter[some], axes, prior)
+    kernel, misfit = _most_probable_kernel(x[some], y[some], scatter[some], axes, prior)
+    misfit += float(np.sum(y[some] + prior.offset)) if prior.of_logarithms else 0.0
     variances = kernel.noise**2 + scatter
     kernel = replace(kernel, noise=float(np.sqrt(kernel.noise**2 + repeat_variance)))
     if len(x) > MOST_CENTRES:
-        return _on_centres(kernel, prior.offset, x, y, variances, order[:MOST_CENTRES])
+        return replace(
+            _on_centres(kernel, prior.offset, x, y, variances, order[:MOST_CENTRES]), misfit=misfit
+        )
     trend, points = kernel.features(x)
     root = inverse_root(kernel(x, x), variances)
     dual = root @ (root.T @ y)
-    model = Kriging(kernel, prior.offset, trend.T @ dual, points, kernel.amplitude**2 * dual)
+    model = Kriging(kernel, prior.offset, trend.T @ dual, points, kernel.amplitude**2 * dual, misfit=misfit)
     if len(x) > MOST_WITH_SPREAD:
         return model
     return replace(model, trend_root=trend.T @ root, smooth_root=kernel.amplitude**2 * root)
@@ -78,12 +89,12 @@ def _on_centres(
     """The subset-of-regressors approximation: all rows count, but only some carry a basis function."""
     trend, points = kernel.features(x)
     centres = points[chosen]
-    root = kernel.amplitude * inverse_root(matern(centres, centres), 0.0)
+    root = kernel.amplitude * inverse_root(kernel.correlation(centres, centres), 0.0)
     size = trend.shape[1] + len(centres)
     normal, right = np.eye(size), np.zeros(size)
     for start in range(0, len(x), 10_000):
         rows = slice(start, start + 10_000)
-        basis = np.column_stack([trend[rows], matern(points[rows], centres) @ root])
+        basis = np.column_stack([trend[rows], kernel.correlation(points[rows], centres) @ root])
         basis /= np.sqrt(variances[rows, None])
         normal += basis.T @ basis
         right += basis.T @ (y[rows] / np.sqrt(variances[rows]))
@@ -92,19 +103,34 @@ def _on_centres(
     return Kriging(kernel, offset, coefficients, centres, root @ whitened)
 
 
-def _most_probable_kernel(x: Array, y: Array, scatter: Array, axes: Axes, prior: Prior) -> Kernel:
-    count = len(axes.low)
-    unit, further = axes(x[:, :count]), x[:, count:]
+def _most_probable_kernel(
+    x: Array, y: Array, scatter: Array, axes: Axes, prior: Prior
+) -> tuple[Kernel, float]:
+    inputs = len(axes.low)
+    unit, further, across = axes(x[:, :inputs]), x[:, inputs:], prior.across and inputs > 1
+    count, steepest = inputs + across, _steepest(unit, y) if across else np.empty(0)
     sizes = [prior.constant, *[prior.slope] * count, *prior.further, prior.amplitude, prior.noise]
-    centre = np.concatenate([np.zeros(count), np.full(count, np.log(prior.length)), np.log(sizes)])
+    centre = np.concatenate(
+        [np.zeros(count), np.full(count, np.log(prior.length)), np.log(sizes), steepest[1:]]
+    )
     # With few rows for each input, free warps would let the trend pass through all of them.
-    warp_width = min(1.0, len(y) / (ROWS_PER_WARP * count))
-    width = np.repeat([warp_width, 1.0, prior.width, NOISE_WIDTH], [count, count, len(sizes) - 1, 1])
+    warp_width, trust = min(1.0, len(y) / (ROWS_PER_WARP * count)), min(1.0, len(y) / ROWS_FOR_DIRECTION)
+    width = np.repeat(
+        [warp_width, trust, 1.0, prior.width, NOISE_WIDTH, TURN * trust],
+        [inputs, across, count, len(sizes) - 1, 1, inputs * across],
+    )
+    last = 2 * count + len(sizes)
 
     def kernel_at(standard: Array) -> Kernel:
         values = centre + width * standard
-        lengths, trend_sizes, (amplitude, noise) = np.split(np.exp(values[count:]), [count, -2])
-        return Kernel(axes, values[:count], lengths, trend_sizes, float(amplitude), float(noise))
+        positive = np.exp(values[count:last])
+        direction = np.concatenate([steepest[:1], values[last:]]) if across else None
+        lengths, trend_sizes, (amplitude, noise) = (
+            positive[:count],
+            positive[count:-2],
+            positive[-2:].tolist(),
+        )
+        return Kernel(axes, values[:count], lengths, trend_sizes, amplitude, noise, direction, prior.gaussian)
 
     def objective(standard: Array) -> tuple[float, Array]:
         value, gradient = negative_log_likelihood(kernel_at(standard), unit, further, y, scatter)
@@ -115,25 +141,40 @@ def _most_probable_kernel(x: Array, y: Array, scatter: Array, axes: Axes, prior:
         np.zeros(len(centre)),
         jac=True,
         method="L-BFGS-B",
-        bounds=[(-5, 5)] * len(centre),
-        options={"maxiter": 80, "gtol": 0.02, "ftol": 1e-7},
+        bounds=Bounds(-5, 5),
+        options={"maxiter": 80, "gtol": 0.1, "ftol": 1e-5},
     )
-    return kernel_at(best.x)
+    return kernel_at(best.x), float(best.fun)
+
+
+def _steepest(unit: Array, y: Array) -> Array:
+    """The constant and the slopes of a plane through the rows, scaled to run from -1/2 to 1/2."""
+    centred = unit - unit.mean(axis=0)
+    slopes = np.linalg.solve(centred.T @ centred + 0.02 * np.eye(unit.shape[1]), centred.T @ y)
+    heights = unit @ slopes
+    return np.concatenate([[-(heights.min() + heights.max()) / 2], slopes]) / (np.ptp(heights) or np.inf)
 
 
 def negative_log_likelihood(
     kernel: Kernel, unit: Array, further: Array, y: Array, scatter: Array
 ) -> tuple[float, Array]:
-    """With its gradient in the warps and in the logarithms of the lengths, trend sizes, amplitude and noise.
+    """With its gradient: in the warps, in the logarithms of the lengths, trend sizes, amplitude and noise,
+    and in the direction's slopes.
 
     With a = K^-1 y and W = K^-1 - a a', the value is (y'a + log det K) / 2, and it changes by tr(W dK) / 2.
     """
-    warped = warp(unit, kernel.warps)
+    coordinates = kernel.coordinates(unit)
+    warped = warp(coordinates, kernel.warps)
     trend = np.column_stack([np.ones(len(y)), warped, further]) * kernel.trend_sizes
     points = warped / kernel.lengths
-    s = np.sqrt(5 * squared_distances(points, points))
-    decay = kernel.amplitude**2 * np.exp(-s)
-    smooth = (1 + s + s * s / 3) * decay
+    squares = squared_distances(points, points)
+    # The fall is that of the covariance, for a rise in half the squared distance.
+    if kernel.gaussian:
+        smooth = fall = kernel.amplitude**2 * np.exp(-squares / 2)
+    else:
+        s = np.sqrt(5 * squares)
+        decay = kernel.amplitude**2 * np.exp(-s)
+        smooth, fall = (1 + s + s * s / 3) * decay, 5 / 3 * (1 + s) * decay
     covariance = trend @ trend.T + smooth
     diagonal = covariance.ravel()[:: len(y) + 1]
     diagonal += kernel.noise**2 + scatter + JITTER * diagonal
@@ -143,18 +184,23 @@ def negative_log_likelihood(
     dual = inverse @ y
     w = inverse - np.outer(dual, dual)
 
-    by_distance = w * (1 + s) * decay
-    by_points = -5 / 3 * (by_distance.sum(axis=1)[:, None] * points - by_distance @ points)
+    by_distance = w * fall
+    by_points = by_distance @ points - by_distance.sum(axis=1)[:, None] * points
     by_trend = w @ trend
-    slopes = slice(1, 1 + unit.shape[1])
+    slopes = slice(1, 1 + warped.shape[1])
     by_warped = by_points / kernel.lengths + by_trend[:, slopes] * kernel.trend_sizes[slopes]
-    per_warp = (warp(unit, kernel.warps + 1e-5) - warped) / 1e-5
+    per_warp = (warp(coordinates, kernel.warps + 1e-5) - warped) / 1e-5
+    by_direction = np.empty(0)
+    if kernel.direction is not None:
+        stretch = (warp(coordinates[:, -1] + 1e-6, kernel.warps[-1]) - warped[:, -1]) / 1e-6
+        by_direction = (by_warped[:, -1] * stretch) @ unit
     gradient = np.concatenate(
         [
             (by_warped * per_warp).sum(axis=0),
             -(by_points * points).sum(axis=0),
             (by_trend * trend).sum(axis=0),
             [np.vdot(w, smooth), kernel.noise**2 * w.trace()],
+            by_direction,
         ]
     )
     return float(y @ dual / 2 + np.log(upper.diagonal()).sum()), gradient

@@ -1,9 +1,11 @@
 """Where the next runs teach a model most."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from springback.arrays import Array
-from springback.surrogate.gaussian_process import fit_relative
+from springback.surrogate.gaussian_process import fit_linked
 from springback.surrogate.kriging.fitting import inverse_root
 from springback.surrogate.model.dataset import Dataset
 from springback.surrogate.model.training import with_estimate
@@ -17,7 +19,9 @@ def place_runs(data: Dataset, candidates: Array, visited: Array, count: int) -> 
     """
     name = data.main_output
     further, wide = with_estimate(data, name)
-    kernel = fit_relative(wide, data.train.outputs[name], bool(further), logarithmic=True).inner.kernel
+    kernel = fit_linked(wide, data.train.outputs[name], bool(further), logarithmic=True).inner.kernel
+    # The estimate's own term is left out, as the runs so far have settled it.
+    kernel = replace(kernel, trend_sizes=kernel.trend_sizes[: 1 + len(kernel.lengths)])
     x, seen = data.space.encode(candidates), data.space.encode(visited)
     explained = kernel(x, seen) @ inverse_root(kernel(seen, seen), kernel.noise**2)
     covariance = kernel(x, x) - explained @ explained.T

@@ -2,15 +2,17 @@
 
     y(x) = offset + trend(x) . coefficients + smooth(u(x)) + noise
 
-u(x) maps each input to about [-1/2, 1/2], the trend is [1, u, further columns], and the smooth part has
-Matern's covariance of order 5/2 with a length for each input.
+u(x) maps each input to about [-1/2, 1/2], and the trend is [1, u, further columns]. The smooth part has
+Matern's covariance of order 5/2, or the Gaussian one, with a length for each coordinate of u. A last
+coordinate may run across the inputs: in logarithms it can be a group such as diameter^2 / wall.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from springback.archives import NOT_STORED
 from springback.arrays import Array
 
 
@@ -68,17 +70,31 @@ class Kernel:
     """The prior standard deviation of each of the trend's coefficients."""
     amplitude: float
     noise: float
+    direction: Array | None = None
+    """The last coordinate's constant, and its slope along each axis."""
+    gaussian: bool = False
+
+    def coordinates(self, unit: Array) -> Array:
+        if self.direction is None:
+            return unit
+        return np.column_stack([unit, self.direction[0] + unit @ self.direction[1:]])
 
     def features(self, x: Array) -> tuple[Array, Array]:
         """The trend's columns and the smooth part's coordinates. Columns past the axes join the trend."""
-        count = len(self.lengths)
-        warped = warp(self.axes(x[:, :count]), self.warps)
+        count = len(self.axes.low)
+        warped = warp(self.coordinates(self.axes(x[:, :count])), self.warps)
         trend = np.column_stack([np.ones(len(x)), warped, x[:, count:]])
         return trend * self.trend_sizes, warped / self.lengths
 
+    def correlation(self, a: Array, b: Array) -> Array:
+        if not self.gaussian:
+            return matern(a, b)
+        squares = squared_distances(a * 0.5**0.5, b * 0.5**0.5)
+        return np.exp(np.negative(squares, out=squares), out=squares)
+
     def __call__(self, a: Array, b: Array) -> Array:
         (trend_a, points_a), (trend_b, points_b) = self.features(a), self.features(b)
-        return trend_a @ trend_b.T + self.amplitude**2 * matern(points_a, points_b)
+        return trend_a @ trend_b.T + self.amplitude**2 * self.correlation(points_a, points_b)
 
 
 @dataclass(frozen=True)
@@ -91,18 +107,21 @@ class Kriging:
     trend_root: Array | None = None
     smooth_root: Array | None = None
     """The covariance with the training rows, times the inverse Cholesky factor, is
-    trend @ trend_root + matern @ smooth_root. A model of many rows does without."""
+    trend @ trend_root + correlation @ smooth_root. A model of many rows does without."""
+    misfit: float = field(default=0.0, metadata=NOT_STORED)
+    """The negative logarithm of the rows' and the kernel's probability, by which fits are compared."""
 
     def predict(self, x: Array) -> Array:
         trend, points = self.kernel.features(x)
-        return self.offset + trend @ self.coefficients + matern(points, self.centres) @ self.weights
+        smooth = self.kernel.correlation(points, self.centres)
+        return self.offset + trend @ self.coefficients + smooth @ self.weights
 
     def with_spread(self, x: Array) -> tuple[Array, Array]:
         """The mean, and the standard deviation of a new observation."""
         assert self.trend_root is not None
         assert self.smooth_root is not None
         trend, points = self.kernel.features(x)
-        smooth = matern(points, self.centres)
+        smooth = self.kernel.correlation(points, self.centres)
         explained = smooth @ self.smooth_root
         explained += trend @ self.trend_root
         variance = np.einsum("ij,ij->i", trend, trend) + self.kernel.amplitude**2

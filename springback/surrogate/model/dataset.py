@@ -43,6 +43,10 @@ class Dataset:
     """For the outputs that other rows determine than the target's."""
     cautions: list[str] = field(default_factory=list)
     """For every prediction."""
+    defects: dict[str, Array] = field(default_factory=dict)
+    """By flag: the points that have it."""
+    solved: Rows | None = None
+    """The rows of every set, flagged or not. Only with a physics, which says what lies behind the flags."""
 
     def rows_of(self, output: str) -> Rows:
         return self.own_rows.get(output, self.train)
@@ -77,10 +81,9 @@ def read_dataset(
     space = _space(table, varied[trains], unit_of, ranges or {})
     points = np.column_stack([item.read(table) for item in space.inputs])
     known = ~np.isnan(points).any(axis=1)
-    space = space.with_defects(
-        points[roles.done & ~roles.flagged & known],
-        {flag: points[rows & known] for flag, rows in roles.defects.items()},
-    )
+    sound = points[roles.done & ~roles.flagged & known]
+    defects = {flag: points[rows & known] for flag, rows in roles.defects.items() if (rows & known).any()}
+    space = replace(space, defect_zones=tuple(space.zone(flag, at, sound) for flag, at in defects.items()))
 
     def rows_at(keep: Array, names: Sequence[str]) -> Rows:
         values = {name: np.full(len(table), np.nan) for name in names}
@@ -125,6 +128,8 @@ def read_dataset(
         target,
         own_rows=own,
         cautions=cautions,
+        defects=defects,
+        solved=None if spared is None else rows_at(roles.done & known, outputs),
     )
 
 

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from springback.arrays import Array
 from springback.errors import InputError, unknown_name
-from springback.surrogate.kriging.posterior import squared_distances
+from springback.surrogate.model.blocks import for_each_block
+from springback.surrogate.model.defects import RISKY, DefectZone, Margin
 from springback.surrogate.settings import MOST_LEVELS
 from springback.tables import Table, read_table
 from springback.units import conversion
@@ -99,29 +100,9 @@ def level_names(values: pd.Series) -> pd.Series:
 
 
 @dataclass(frozen=True)
-class DefectZone:
-    """The runs with one kind of defect. Each casts doubt as far as the nearest sound run."""
-
-    flag: str
-    scale: Array
-    centres: Array
-    radii: Array
-
-    def covers(self, x: Array) -> NDArray[np.bool_]:
-        middle = self.centres.mean(axis=0)
-        blocks = np.split(x / self.scale - middle, range(4096, len(x), 4096))
-        return np.concatenate(
-            [
-                (squared_distances(block, self.centres - middle) < self.radii**2).any(axis=1)
-                for block in blocks
-            ]
-        )
-
-
-@dataclass(frozen=True)
 class Space:
     inputs: tuple[Input, ...]
-    defect_zones: tuple[DefectZone, ...] = ()
+    defect_zones: tuple[DefectZone | Margin, ...] = ()
     margin: float = 0.0
     """Up to this share of a range's width outside it, intervals are not widened."""
 
@@ -179,32 +160,38 @@ class Space:
         ]
         return np.column_stack(columns).astype(float)
 
-    def with_defects(self, sound: Array, flagged: Mapping[str, Array]) -> "Space":
+    def zone(self, flag: str, flagged: Array, sound: Array) -> DefectZone:
         spans = [[1.0] * len(item.levels) or [item.high - item.low or 1.0] for item in self.inputs]
-        scale, defect_zones = np.concatenate(spans), []
-        for flag, points in flagged.items():
-            if len(points):
-                centres, others = self.encode(points) / scale, self.encode(sound) / scale
-                nearest = np.sqrt(
-                    [((others - centre) ** 2).sum(axis=1).min(initial=np.inf) for centre in centres]
-                )
-                defect_zones.append(DefectZone(flag, scale, centres, np.maximum(0.9 * nearest, 0.05)))
-        return Space(self.inputs, tuple(defect_zones))
+        return DefectZone.around(flag, self.encode(flagged), self.encode(sound), np.concatenate(spans))
 
-    def cautions(self, points: Array) -> dict[str, NDArray[np.bool_]]:
+    def chances(self, points: Array) -> dict[str, Array]:
+        """Of each flag."""
+        found = {each.flag: np.zeros(len(points)) for each in self.defect_zones}
+
+        def fill(block: slice) -> None:
+            x = self.encode(points[block])
+            for each in self.defect_zones:
+                found[each.flag][block] = np.maximum(found[each.flag][block], each.chance(x))
+
+        for_each_block(len(points) if found else 0, fill)
+        return found
+
+    def cautions(self, points: Array, chances: Mapping[str, Array]) -> dict[str, NDArray[np.bool_]]:
         """Each reason for doubt, with the points to which it applies."""
         found = {}
         for item, column in zip(self.inputs, points.T, strict=True):
             slack = 1e-9 * max(abs(item.low), abs(item.high))
             text = f"{item.name} is outside the training range, {item.low:g} to {item.high:g}"
             found[text] = (column < item.low - slack) | (column > item.high + slack)
-        return found | self.near_defects(points)
+        for flag, chance in chances.items():
+            found[f"near {'runs flagged' if flag in self.flags_seen else 'the limit'} for {flag}"] = (
+                chance > RISKY
+            )
+        return found
 
-    def near_defects(self, points: Array) -> dict[str, NDArray[np.bool_]]:
-        return {
-            f"near runs flagged for {each.flag}": each.covers(self.encode(points))
-            for each in self.defect_zones
-        }
+    @property
+    def flags_seen(self) -> list[str]:
+        return list(dict.fromkeys(each.flag for each in self.defect_zones if each.seen))
 
-    def is_near_defects(self, points: Array) -> NDArray[np.bool_]:
-        return np.any([np.zeros(len(points), bool), *self.near_defects(points).values()], axis=0)
+    def is_near_defects(self, points: Array, chance: float = RISKY) -> NDArray[np.bool_]:
+        return np.max([np.zeros(len(points)), *self.chances(points).values()], axis=0) > chance

@@ -1,18 +1,17 @@
 """A fitted surrogate: every output with its 90 % interval, and the reasons to doubt a prediction."""
 
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from os import cpu_count
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from springback.arrays import Array
 from springback.errors import InputError, unknown_name
 from springback.plotting import figure
+from springback.surrogate.model.blocks import for_each_block
+from springback.surrogate.model.defects import chance_column
 from springback.surrogate.model.extrapolation import widened_outside
 from springback.surrogate.model.inputs import Space
 from springback.surrogate.model.steps import Column, Columns, Step, exact, needed
@@ -24,9 +23,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 NOTES = "prediction_notes"
-BOOKKEEPING = ("case", "set", "estimate", "status", "flags", "doubts", "cause")
+BOOKKEEPING = ("case", "set", "solver", "estimate", "status", "flags", "doubts", "cause")
 """The columns of results.csv besides factors and outputs."""
-BLOCK_ROWS = 4096
 
 
 class Physics(Protocol):
@@ -37,6 +35,9 @@ class Physics(Protocol):
 
     def check(self, table: Table, space: Space, points: Array) -> None:
         """Refuse the settings that the source cannot have."""
+
+    def flag_limits(self, values: Mapping[str, Any]) -> Mapping[str, tuple[str, float]]:
+        """For each flag, the output behind it and its limit, at these values of the inputs."""
 
     def least(self, output: str) -> float:
         """No prediction goes below this."""
@@ -111,8 +112,7 @@ class Surrogate:
         given = given_columns(self.space, self.physics, points, wanted)
         found = {name: Column(np.empty(len(points)), np.empty(len(points))) for name in names}
 
-        def fill(start: int) -> None:
-            block = slice(start, start + BLOCK_ROWS)
+        def fill(block: slice) -> None:
             x = self.space.encode(points[block])
             columns = {name: exact(column.mean[block]) for name, column in given.items()}
             with np.errstate(all="ignore"):
@@ -121,12 +121,7 @@ class Surrogate:
             for name in names:
                 found[name].mean[block], found[name].half[block] = columns[name]
 
-        starts = range(0, len(points), BLOCK_ROWS)
-        if len(starts) < 8:
-            list(map(fill, starts))
-        else:
-            with threadpool_limits(1), ThreadPoolExecutor(min(cpu_count() or 1, 8)) as pool:
-                list(pool.map(fill, starts))
+        for_each_block(len(points), fill)
         return found
 
     def with_intervals(self, points: Array, outputs: Iterable[str]) -> Columns:
@@ -135,7 +130,7 @@ class Surrogate:
         return widened_outside(self.space, points, lambda points: self.evaluate(points, names))
 
     def predict(self, settings: TableSource, outputs: Sequence[str] | None = None) -> pd.DataFrame:
-        """The columns NAME_predicted, NAME_low and NAME_high for each output, and prediction_notes."""
+        """The columns NAME_predicted, NAME_low and NAME_high for each output, FLAG_chance, and the notes."""
         table = read_table(settings)
         points = self.read(table)
         columns: dict[str, Any] = {}
@@ -146,12 +141,14 @@ class Surrogate:
                 columns[f"{name}_{suffix}"] = (
                     np.maximum(values, self.physics.least(name)) if self.physics else values
                 )
-        columns[NOTES] = self.notes(points)
+        chances = self.space.chances(points)
+        columns |= {chance_column(flag): chance.round(3) for flag, chance in chances.items()}
+        columns[NOTES] = self._notes(points, chances)
         return pd.DataFrame(columns, copy=False)
 
-    def notes(self, points: Array) -> pd.Categorical:
+    def _notes(self, points: Array, chances: dict[str, Array]) -> pd.Categorical:
         """For each point, the reasons to doubt it, separated by semicolons."""
-        cautions = self.space.cautions(points)
+        cautions = self.space.cautions(points, chances)
         if self.summary["interval"] == "model-based":
             cautions["the interval is model-based (fewer than nine settings)"] = np.ones(len(points), bool)
         cautions |= {text: np.ones(len(points), bool) for text in self.summary.get("cautions", ())}

@@ -7,9 +7,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from springback.arrays import Array
-from springback.surrogate.gaussian_process import size_of
+from springback.surrogate.gaussian_process import fit_linked, size_of
 from springback.surrogate.genetic.regressor import GeneticNetworkRegressor
+from springback.surrogate.kriging.fitting import MOST_WITH_SPREAD
 from springback.surrogate.model.dataset import Dataset
+from springback.surrogate.model.defects import DefectZone, Margin
 from springback.surrogate.model.steps import (
     Column,
     Columns,
@@ -26,6 +28,7 @@ from springback.surrogate.selection import Choice, choose
 from springback.surrogate.settings import SurrogateSettings
 from springback.surrogate.two_stage import TwoStageRegressor
 from springback.surrogate.validation import (
+    FEWEST_SETTINGS,
     HeldOut,
     grouped_folds,
     hold_out,
@@ -33,6 +36,9 @@ from springback.surrogate.validation import (
     interval_kind,
     setting_error,
 )
+
+JUST_OVER, FAR_UNDER = 1.05, 0.01
+"""Shares of a limit: the least for a flagged run, and the least for any, as zero has no logarithm."""
 
 
 def train(data: Dataset, settings: SurrogateSettings) -> Surrogate:
@@ -48,9 +54,8 @@ def train(data: Dataset, settings: SurrogateSettings) -> Surrogate:
             further: tuple[str, ...] = ()
             if settings.model in ("auto", "gp"):
                 further, wide = with_estimate(data, name)
-                auto = settings.model == "auto"
-                trees = auto and (is_main or data.physics is None)
-                choice = choose(wide, y, rows.groups, bool(further), settings.seed, ridge=auto, trees=trees)
+                trees = settings.model == "auto" and (is_main or data.physics is None)
+                choice = choose(wide, y, rows.groups, bool(further), settings.seed, trees=trees)
             else:
                 choice = _paper_model(x, y, intermediates(rows, settings, is_main), rows.groups, settings)
             width = choice.width(y, rows.groups)
@@ -58,13 +63,14 @@ def train(data: Dataset, settings: SurrogateSettings) -> Surrogate:
             held[name] = Column(choice.held_out.mean, width(choice.held_out.spread))
             facts[name] = {"model": choice.name, "candidates": choice.errors}
             facts[name] |= {"corrects": further[0].strip("()")} if further else {}
+        space = replace(data.space, defect_zones=_defects(data))
     for step in data.derived:
         rows = data.rows_of(step.name)
         given = given_columns(data.space, data.physics, rows.points, set(step.reads) - set(held))
         mean, spread = step(rows.points, held | given)
         factor = interval_factor(rows.outputs[step.name], HeldOut(mean, spread), rows.groups)
         # The terms' widths already carry a small sample's allowance.
-        factor = factor if interval_kind(rows.groups) == "cross-validated" else 1.0
+        factor = max(factor, 1.0) if interval_kind(rows.groups) == "cross-validated" else 1.0
         steps.append(replace(step, factor=factor))
         held[step.name] = Column(mean, factor * spread)
         facts[step.name] = {"model": f"from {' and '.join(step.reads)}"}
@@ -83,11 +89,33 @@ def train(data: Dataset, settings: SurrogateSettings) -> Surrogate:
         "cautions": data.cautions,
     }
     tested = data.test.take(~data.test_is_flagged)
-    model = Surrogate(data.space, tuple(steps), data.units, data.physics, rows, summary, tested=tested)
+    model = Surrogate(space, tuple(steps), data.units, data.physics, rows, summary, tested=tested)
     for key, test in (("test", tested), ("test_with_flagged", data.test)):
         for name, found in score_rows(model, test).items():
             facts[name][key] = found
     return model
+
+
+def _defects(data: Dataset) -> tuple[DefectZone | Margin, ...]:
+    """A margin for each flag whose output the rows hold. The other flags keep their zones."""
+    found: dict[str, DefectZone | Margin] = {zone.flag: zone for zone in data.space.defect_zones}
+    if not (data.physics and data.solved):
+        return tuple(found.values())
+    rows = data.solved.take(np.random.default_rng(0).permutation(len(data.solved))[:MOST_WITH_SPREAD])
+    x = data.space.encode(rows.points)
+    limits = [data.physics.flag_limits(data.space.values(point)) for point in rows.points]
+    for flag, (output, _) in limits[0].items():
+        if output not in rows.outputs or not all(flag in each for each in limits):
+            continue
+        points = set(map(bytes, data.defects.get(flag, ())))
+        flagged = np.array([bytes(point) in points for point in rows.points])
+        shares = rows.outputs[output] / [each[flag][1] for each in limits]
+        # A flag may have a second criterion, which the output does not show.
+        shares = np.where(flagged, np.fmax(shares, JUST_OVER), shares)
+        if (known := np.isfinite(shares)).sum() >= FEWEST_SETTINGS:
+            model = fit_linked(x[known], np.maximum(shares[known], FAR_UNDER), False, logarithmic=True)
+            found[flag] = Margin(flag, output, model.inner, flag in found)
+    return tuple(found.values())
 
 
 def with_estimate(data: Dataset, name: str) -> tuple[tuple[str, ...], Array]:

@@ -92,8 +92,47 @@ class TwoStage:
 
 
 @dataclass(frozen=True)
+class Linked:
+    """A Gaussian process of the target or of its logarithm. An estimate joins its trend in the same form."""
+
+    inner: Kriging
+    log: bool
+    centre: float | None = None
+    """Of the estimate, if the last column holds one."""
+
+    def columns(self, x: Array) -> Array:
+        if self.centre is None:
+            return x
+        return np.column_stack([x[:, :-1], (np.log(x[:, -1]) if self.log else x[:, -1]) - self.centre])
+
+    def predict(self, x: Array) -> Array:
+        mean = self.inner.predict(self.columns(x))
+        return np.exp(mean) if self.log else mean
+
+    def with_spread(self, x: Array) -> tuple[Array, Array]:
+        mean, spread = self.inner.with_spread(self.columns(x))
+        return (np.exp(mean), np.exp(mean) * spread) if self.log else (mean, spread)
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """A weighted mean of models. Where they disagree, its spread grows."""
+
+    members: tuple[UncertainPredictor, ...]
+    weights: Array
+
+    def predict(self, x: Array) -> Array:
+        return self.weights @ np.array([member.predict(x) for member in self.members])
+
+    def with_spread(self, x: Array) -> tuple[Array, Array]:
+        means, spreads = zip(*(member.with_spread(x) for member in self.members), strict=True)
+        mean = self.weights @ np.array(means)
+        return mean, np.sqrt(self.weights @ (np.square(spreads) + np.square(np.array(means) - mean)))
+
+
+@dataclass(frozen=True)
 class Relative:
-    """A Gaussian process of the target's logarithm, or of its ratio to the last column, or of both."""
+    """In files of formats 1 and 2: a Gaussian process of a logarithm, or of a ratio to the last column."""
 
     inner: Kriging
     estimate: bool

@@ -63,7 +63,8 @@ def report(run_folder: str | PathLike[str] | Run) -> Path:
             sections.append(verification_section(verification, run.units))
     sections.append(cases_section(run, responses, _flagged_figures(run)))
     source = " · ".join(filter(None, [run.study.process, f"solver {listed(run.study.solvers)}"]))
-    subtitle = f"Simulated data · {source} · {len(run.cases) - len(run.unsolved):,} of {counted(len(run.cases), 'case')} solved"
+    done = len(run.cases) - len(run.unsolved)
+    subtitle = f"Simulated data · {source} · {done:,} of {counted(len(run.cases), 'case')} solved"
     make_room(run.folder / REPORT)
     return write_report(run.folder / REPORT, run.study.name, sections, subtitle)
 

@@ -12,7 +12,7 @@ from springback.correction.model.study_rows import study_dataset
 from springback.errors import InputError
 from springback.files import discard, make_room
 from springback.report import Section
-from springback.report.sections.surrogate import accuracy_section, sensitivity_section
+from springback.report.sections.surrogate import accuracy_section, defect_sections, sensitivity_section
 from springback.report.sections.surrogate_paper import paper_section
 from springback.surrogate.comparison import compare_families, sweep_table
 from springback.workflows.studies.genetic import optional_sections
@@ -48,7 +48,7 @@ def study_sections(run: Run) -> list[Section]:
         model = _saved(run) or fit_bends(data, settings)
     except InputError as error:
         return [Section("Surrogate", warnings=[f"No surrogate was fitted. {error}"])]
-    sections = [accuracy_section(model, data), sensitivity_section(model)]
+    sections = [accuracy_section(model, data), sensitivity_section(model), *defect_sections(model, data)]
     if (~data.test_is_flagged).sum() >= FEWEST_TEST_RUNS:
         sections.append(paper_section(model, compare_families(data, settings), sweep_table(data, settings)))
     return sections + optional_sections(run, data, model)

@@ -201,6 +201,7 @@ SHEET_AIR = Process(
     setting_range=_setting_range,
     idle_parameters=_idle,
     flags_spare={"cracking": ("*",)},
+    flag_limits=air_outputs.flag_limits,
     fitted_defaults=press_brake.fitted_defaults,
     assumptions=_assumptions,
 )

@@ -103,6 +103,13 @@ def _flat_pattern(bend: Bend, final_angle: float) -> dict[str, float]:
     return found
 
 
+def flag_limits(values: Values) -> dict[str, tuple[str, float]]:
+    bottoming = (
+        {} if "bottoming_force" in values else {"bottoming": ("force_rise", values["force_rise_limit"])}
+    )
+    return {"cracking": ("outer_strain", sheet.strain_limit(values))} | bottoming
+
+
 def measure(bend: Bend) -> Measurement:
     values, lines = bend.values, bend.centre_lines
     loaded, final = (_angle(bend, line) for line in lines)

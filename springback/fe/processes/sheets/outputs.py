@@ -4,8 +4,8 @@ import numpy as np
 
 from springback.fe.materials.definitions import lineage
 from springback.fe.materials.grades import library
-from springback.fe.parameters import Parameter
-from springback.fe.processes.bend import Bend, Output
+from springback.fe.parameters import Parameter, Values
+from springback.fe.processes.bend import Bend, Output, total_elongation
 
 OUTER_STRAIN = Output("outer_strain", "%")
 STRAIN_LIMIT = Parameter(
@@ -48,16 +48,18 @@ def outer_strain(bend: Bend) -> float:
     return float(100 * largest)
 
 
-def bearable_strain(bend: Bend) -> float:
-    base = lineage(bend.values["material"])[0]
-    if "total_elongation" not in bend.values:
+def strain_limit(values: Values) -> float:
+    if "outer_strain_limit" in values:
+        return float(values["outer_strain_limit"])
+    base = lineage(values["material"])[0]
+    if "total_elongation" not in values:
         for grade, strain in BEARABLE.items():
             if base is library()[grade]:
                 return strain
-    return 100 * ((1 + bend.total_elongation / 100) ** ELONGATIONS - 1)
+    return 100 * ((1 + total_elongation(values) / 100) ** ELONGATIONS - 1)
 
 
 def cracking(bend: Bend, strain: float) -> dict[str, str]:
-    limit = bend.values.get("outer_strain_limit") or bearable_strain(bend)
+    limit = strain_limit(bend.portable_values)
     evidence = f"the outer face is stretched by {strain:.1f} % (limit {limit:.3g} %)"
     return {"cracking": evidence} if strain > limit else {}

@@ -181,6 +181,7 @@ SHEET_U = Process(
         2 * (values["punch_radius"] + values["die_radius"] + values["thickness"]),
     ),
     flags_spare={"cracking": ("*",)},
+    flag_limits=u_outputs.flag_limits,
     fitted_defaults=_fitted_defaults,
     assumptions=lambda values: {name: values[name] for name in (*USUAL, "friction")},
 )

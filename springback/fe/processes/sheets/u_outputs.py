@@ -10,7 +10,16 @@ from springback.arrays import Array
 from springback.fe.measure.centre_line import LARGEST_RADIUS, heading
 from springback.fe.measure.sections import running_mean
 from springback.fe.parameters import Parameter, Values
-from springback.fe.processes.bend import ANGLES, PEAK_FORCE, Bend, Curves, Measurement, Output, angles
+from springback.fe.processes.bend import (
+    ANGLES,
+    PEAK_FORCE,
+    Bend,
+    Curves,
+    Measurement,
+    Output,
+    angles,
+    total_elongation,
+)
 from springback.fe.processes.sheets import outputs as sheet
 
 OUTPUTS = (
@@ -73,6 +82,14 @@ def _holder_lift(bend: Bend) -> float:
     return max(0.0, float(bend.centre_lines[0][:, 1].max())) if bend.values["holder_force"] else 0.0
 
 
+def flag_limits(values: Values) -> dict[str, tuple[str, float]]:
+    return {
+        "cracking": ("outer_strain", sheet.strain_limit(values)),
+        "necking": ("thinning", values.get("thinning_limit") or 100 / (1 + 100 / total_elongation(values))),
+        "lifting": ("holder_lift", values.get("holder_lift_limit", values["thickness"])),
+    }
+
+
 def measure(bend: Bend) -> Measurement:
     values, stations, lines = bend.values, bend.result.stations, bend.centre_lines
     thickness, end = values["thickness"], bend.model.blank.end
@@ -91,10 +108,10 @@ def measure(bend: Bend) -> Measurement:
         "outer_strain": strain,
         "holder_lift": lift,
     }
-    flags = sheet.cracking(bend, strain)
-    if thinning > (limit := values.get("thinning_limit") or 100 / (1 + 100 / bend.total_elongation)):
+    flags, limits = sheet.cracking(bend, strain), flag_limits(bend.portable_values)
+    if thinning > (limit := limits["necking"][1]):
         flags["necking"] = f"the strip thins by {thinning:.1f} % (limit {limit:.3g} %)"
-    if lift > (limit := values.get("holder_lift_limit", thickness)):
+    if lift > (limit := limits["lifting"][1]):
         flags["lifting"] = f"the flange lifts the holder by {lift:.2f} mm (limit {limit:.3g} mm)"
     return Measurement(outputs, flags)
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from suite import bend, chosen, fitted, kept, results
 
-from springback import InputError, predict, transfer
+from springback import InputError, transfer
 from springback.fe.materials.declaration import material_values
 from springback.fe.processes import get_process
 
@@ -85,17 +85,21 @@ def trials(study, keys, count):
             generator = np.random.default_rng([shop, draw])
             true = bends.drop(columns="shop").sample(frac=1, random_state=generator)
             noisy = true["final_angle"] + generator.normal(0, NOISE[keys["process"]], len(true))
-            yield true.assign(final_angle=noisy)[:count], true[count:], noisy[count:]
+            yield (
+                true.assign(final_angle=noisy)[:count],
+                true[count:].reset_index(drop=True),
+                noisy[count:].reset_index(drop=True),
+            )
 
 
 def errors(source, measured, others, noisy):
     found = {
-        "simulation only": (predict(source, others)["final_angle_predicted"] - others["final_angle"])
+        "simulation only": (source.predict(others)["final_angle_predicted"] - others["final_angle"])
         .abs()
         .mean()
     }
     try:
-        made = predict(transfer(source, measured), others)
+        made = transfer(source, measured).predict(others)
     except InputError:
         return found | {"refused": 1}
     return found | {

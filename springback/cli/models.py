@@ -130,7 +130,7 @@ def transfer(
     encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
-    """Correct a model with three or more measured bends. NAME=VALUE fills a column that the table lacks."""
+    """Correct a model with two or more measured bends. NAME=VALUE fills a column that the table lacks."""
     from springback.report.sections.transfer import transfer_text
     from springback.workflows.transferring import transfer
 

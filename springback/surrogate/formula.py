@@ -61,7 +61,7 @@ def fit_formula(model: Surrogate, output: str) -> Formula:
     others, true, allowed = _sample(model, output, CHECKED, generator)
     x, unseen = space.encode(points), space.encode(others)
     ends = np.vstack([x, space.encode(space.ends)])
-    found = []
+    found: list[tuple[float, Polynomial, bool, float]] = []
     for exponential in (True, False) if mean.min() > 0 else (False,):
         y, tolerance = (np.log(mean), width / mean) if exponential else (mean, width)
         back = np.exp if exponential else np.asarray

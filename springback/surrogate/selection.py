@@ -26,8 +26,9 @@ from springback.surrogate.validation import (
 )
 
 FEWEST_FOR_TREES = 30
-FOLDS = 6
-"""Each fold fits its kernels anew. Leaving out a sixth is quick, and errs on the side of wide intervals."""
+FOLDS, MOST_SINGLY = 6, 12
+"""Each fold fits its kernels anew. Leaving out a sixth is quick, and errs on the side of wide intervals.
+So few settings cannot spare that many, and are left out one by one."""
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,7 @@ class Choice:
         return interval_width(y, self.held_out, groups, is_deviation=self.name.startswith("gp"))
 
 
-def choose(
-    x: Array, y: Array, groups: Labels, estimate: bool, seed: int, *, trees: bool = True, folds: int = FOLDS
-) -> Choice:
+def choose(x: Array, y: Array, groups: Labels, estimate: bool, seed: int, *, trees: bool = True) -> Choice:
     """A tie goes to the sturdier candidate: the blend, then the Gaussian processes."""
 
     def boosting(x: Array, y: Array) -> UncertainPredictor:
@@ -66,7 +65,7 @@ def choose(
         return fitted[key]
 
     def held_out(name: str) -> HeldOut:
-        splits = grouped_folds(groups, seed, folds)
+        splits = grouped_folds(groups, seed, MOST_SINGLY if len(np.unique(groups)) <= MOST_SINGLY else FOLDS)
         return hold_out(lambda rows, held: fit(name, rows).with_spread(x[held]), splits)
 
     names = ("gp+boosting", *fits) if trees and len(np.unique(groups)) >= FEWEST_FOR_TREES else ("gp",)

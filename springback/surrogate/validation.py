@@ -15,6 +15,7 @@ LEVEL = 0.9
 FEWEST_CONFORMAL = 9
 """Among fewer held-out errors, not even the largest bounds nine in ten new ones."""
 FEWEST_SETTINGS = 3
+PRIOR_WEIGHT = 3
 LEAST_FACTOR, FEW = 1.8, 30
 """A few dozen held-out errors are often all small by luck. Up to that many, no factor is less than this."""
 Folds = list[tuple[Labels, Labels]]
@@ -65,6 +66,20 @@ def interval_width(true: Array, held_out: HeldOut, groups: Labels, is_deviation:
         true, HeldOut(held_out.mean, np.hypot(held_out.spread, floor)), groups, is_deviation
     )
     return Width(max(factor, LEAST_FACTOR * min(1, FEW / count)) if is_deviation else factor, floor)
+
+
+def prior_width(true: Array, held_out: HeldOut, groups: Labels) -> Width:
+    """For a spread that rests on a real prior, which counts as `PRIOR_WEIGHT` held-out errors of its size.
+
+    So two settings give an interval, where their own errors alone would give none of any use.
+    """
+    if (count := len(np.unique(groups))) >= FEWEST_CONFORMAL:
+        return interval_width(true, held_out, groups, is_deviation=True)
+    squares = count * float(equal_weights(groups) @ ((true - held_out.mean) / held_out.spread) ** 2)
+    freedom = PRIOR_WEIGHT + count
+    return Width(
+        float(stdtrit(freedom, (1 + LEVEL) / 2) * np.sqrt(max((PRIOR_WEIGHT + squares) / freedom, 1)))
+    )
 
 
 def interval_factor(true: Array, held_out: HeldOut, groups: Labels, is_deviation: bool = False) -> float:

@@ -109,17 +109,23 @@ class Table:
         return cells.are_missing(self[name]).to_numpy()
 
     def note_unused(
-        self, used: Iterable[str], parameters: Iterable[str] = (), expected: Iterable[str] = ()
+        self,
+        used: Iterable[str],
+        parameters: Iterable[str] = (),
+        expected: Iterable[str] = (),
+        outputs: Iterable[str] = (),
     ) -> list[str]:
         """A note that names the columns which are neither `used` nor `expected`, if there are any.
 
         One that was probably meant for any of `parameters` is refused, since that would take its default.
+        One of `outputs` is what it says, however like a parameter it looks.
         """
         known = {column for name in (*used, *expected) for column, _ in self._matches(name)}
         unused = [column for column in self.frame.columns if column not in known]
         parameters = list(parameters)
         lacking = [name for name in parameters if not known & dict(self._matches(name)).keys()]
-        for column in unused:
+        results = {column for name in outputs for column, _ in self._matches(name)}
+        for column in (column for column in unused if column not in results):
             near = nearly_named(column, parameters)
             # Beside the parameter that it resembles most, it is just another column.
             if near and near[0] in lacking:

@@ -67,13 +67,13 @@ def fit(
         option = "via" if via else "averaged_samples"
         raise InputError(f"{option} is for the paper's families. Choose one as the model, such as ridge.")
     if run:
-        from springback.correction.model.study_rows import study_dataset
+        from springback.correction.transfer.fidelities import fit_run
 
-        dataset = study_dataset(run, settings, inputs, group, targets, chosen)
+        fitted = fit_run(run, settings, inputs, group, targets, chosen)
     else:
         outputs = list(dict.fromkeys([*targets, *settings.via])) if targets else []
         dataset = table_dataset(read_table(data, encoding=encoding), inputs, outputs, group, chosen, fixed)
-    fitted = fit_bends(dataset, settings)
+        fitted = fit_bends(dataset, settings)
     if out is not None:
         fitted.save(out)
     return fitted

@@ -33,7 +33,7 @@ def transfer(
     encoding: str | None = None,
     **values: Any,
 ) -> BendModel:
-    """A model of the shop, from three or more measured settings. Its `summary` has the errors of all arms.
+    """A model of the shop, from two or more measured settings. Its `summary` has the errors of all arms.
 
     The table needs the model's inputs, which `values` may supply, and any of its outputs. `report` is an
     HTML file, with the paper's comparison of all families.

@@ -114,11 +114,12 @@ def test_the_chosen_penalty_grows_with_the_noise():
     assert noisy >= 10
 
 
-def test_the_posterior_equals_scikit_learns_for_the_same_kernel():
+@pytest.mark.parametrize("gaussian", [False, True])
+def test_the_posterior_equals_scikit_learns_for_the_same_kernel(gaussian):
     (x, y), unseen = sample(20, noise=0.05), sample(15, seed=1)[0]
-    model = fit_kriging(x, y, axes_of(x, True), Prior.vague(y))
+    model = fit_kriging(x, y, axes_of(x, True), replace(Prior.vague(y), gaussian=gaussian, across=gaussian))
     kernel = model.kernel
-    smooth = gaussian_process.kernels.Matern(nu=2.5)
+    smooth = gaussian_process.kernels.Matern(nu=np.inf if gaussian else 2.5)
 
     def covariance(a, b, **_):
         (trend_a, points_a), (trend_b, points_b) = kernel.features(a[None]), kernel.features(b[None])
@@ -131,16 +132,17 @@ def test_the_posterior_equals_scikit_learns_for_the_same_kernel():
     np.testing.assert_allclose(model.with_spread(unseen), expected, rtol=1e-4)
 
 
-def test_the_likelihoods_gradient_matches_finite_differences():
+@pytest.mark.parametrize("gaussian", [False, True])
+def test_the_likelihoods_gradient_matches_finite_differences(gaussian):
     x, y = sample(15)
     axes = axes_of(x[:, :2], False)
 
     def likelihood(values):
-        lengths, sizes, (amplitude, noise) = np.split(np.exp(values[2:]), [2, -2])
-        kernel = Kernel(axes, values[:2], lengths, sizes, amplitude, noise)
+        lengths, sizes, (amplitude, noise) = np.split(np.exp(values[3:-2]), [3, -2])
+        kernel = Kernel(axes, values[:3], lengths, sizes, amplitude, noise, np.r_[0.1, values[-2:]], gaussian)
         return negative_log_likelihood(kernel, axes(x[:, :2]), x[:, 2:], y, np.zeros(15))
 
-    at = np.random.default_rng(0).normal(0, 0.5, 10)
+    at = np.random.default_rng(0).normal(0, 0.5, 15)
     expected = approx_fprime(at, lambda values: likelihood(values)[0], 1e-6)
     np.testing.assert_allclose(likelihood(at)[1], expected, atol=1e-3)
 
@@ -161,21 +163,39 @@ def test_an_estimate_is_corrected_and_not_merely_copied():
     np.testing.assert_allclose(predicted, rough(unseen) * unseen[:, 1] ** 0.3, rtol=2e-3)
 
 
+def test_an_estimate_that_lacks_a_constant_is_corrected_too():
+    def rough(x):
+        return (2 + np.sin(9 * x[:, 0]))[:, None]
+
+    x, unseen = sample(12)[0], sample(100, seed=1)[0]
+    model = AutoRegressor(estimate=True).fit(np.hstack([x, rough(x)]), rough(x)[:, 0] + 3 + x[:, 1])
+    predicted = model.predict(np.hstack([unseen, rough(unseen)]))
+    np.testing.assert_allclose(predicted, rough(unseen)[:, 0] + 3 + unseen[:, 1], rtol=2e-3)
+
+
+def test_an_onset_along_a_group_of_inputs_is_found():
+    def onset(x):
+        return 2 + np.tanh(2 * np.log(x[:, 0] ** 2 / x[:, 1] / x[:, 2]))
+
+    x, unseen = sample(25)[0], sample(300, seed=1)[0]
+    assert np.abs(GaussianProcess().fit(x, onset(x)).predict(unseen) - onset(unseen)).mean() < 0.02
+
+
 def test_auto_takes_trees_for_a_step_and_a_process_for_a_curve():
     x, y = sample(80)
     assert "boosting" not in AutoRegressor().fit(x, y).chosen_
     assert "boosting" in AutoRegressor().fit(x, 1.0 * (x[:, 0] > 2) + (x[:, 1] > 1.6)).chosen_
 
 
-@pytest.mark.parametrize(("rows", "least", "most"), [(6, 0.8, 0.98), (14, 0.86, 0.95)])
-def test_intervals_cover_nine_in_ten(rows, least, most):
+@pytest.mark.parametrize(("rows", "sets", "most"), [(6, 20, 0.99), (14, 20, 0.99), (100, 3, 0.95)])
+def test_intervals_cover_nine_in_ten_for_most_training_sets(rows, sets, most):
     unseen, true = sample(1000, seed=999, noise=0.02)
     covered = []
-    # One set's coverage scatters by 0.13, so that of sixty scatters by under 0.02.
-    for seed in range(60):
+    for seed in range(sets):
         low, high = AutoRegressor().fit(*sample(rows, seed, noise=0.02)).predict_interval(unseen)
         covered.append(np.mean((low <= true) & (true <= high)))
-    assert least <= np.mean(covered) <= most
+    assert 0.88 <= np.mean(covered) <= most
+    assert np.quantile(covered, 0.2) >= (0.8 if rows >= 9 else 0.75)
 
 
 def test_from_nine_rows_the_interval_reaches_the_largest_error():

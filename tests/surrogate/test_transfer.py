@@ -34,6 +34,26 @@ def test_five_final_angles_halve_the_error_of_either_control(bends, bend_model):
     assert np.mean(transferred) < 0.5 * min(np.mean(alone), error(bend_model, true))
 
 
+def test_two_settings_help_and_their_interval_holds(bends, bend_model):
+    true = bends.shop(200, seed=99)
+    models = [transfer(bend_model, bends.shop(2, seed)) for seed in range(8)]
+    found = pd.concat(predict(model, true) for model in models)
+    assert np.mean([error(model, true) for model in models]) < 0.25 * error(bend_model, true)
+    assert found.final_angle.between(found.final_angle_low, found.final_angle_high).mean() > 0.88
+    assert (found.final_angle_high - found.final_angle_predicted).median() < error(bend_model, true)
+
+
+def test_a_frame_that_gives_under_load_is_found_from_the_force(sheet_model):
+    """The shop is the model itself, at a depth that is short by 0.3 mm at the mean force."""
+    points = sheet_model.space.at(np.random.default_rng(0).uniform(0.1, 1, (100, 3)))
+    stated = pd.DataFrame(points, columns=sheet_model.space.names)
+    force = predict(sheet_model, stated).peak_force_predicted
+    reached = stated.assign(depth=stated.depth - 0.3 * force / force.mean())
+    shop = stated.assign(final_angle=predict(sheet_model, reached).final_angle_predicted)
+    miss = shop.final_angle - predict(sheet_model, stated).final_angle_predicted
+    assert error(transfer(sheet_model, shop[:5]), shop) < 0.25 * (miss - miss.mean()).abs().mean()
+
+
 def test_three_included_angles_are_enough_and_the_angles_still_add_up(bends, bend_model):
     measured, true = bends.shop(3), bends.shop(100, seed=99, noise=0)
     included = measured.assign(included_angle=180 - measured.final_angle).drop(columns="final_angle")
@@ -136,7 +156,7 @@ def test_the_papers_method_and_table(bends, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda table: pd.concat([table[:2]] * 3), "needs 3 different settings"),
+        (lambda table: pd.concat([table[:1]] * 3), "needs 2 different settings"),
         (lambda table: table.drop(columns="final_angle"), "holds no measurement"),
         (lambda table: table.drop(columns="wall_thickness"), "also needs wall_thickness"),
         (lambda table: table.assign(final_angle=180 - table.final_angle), "included_angle"),

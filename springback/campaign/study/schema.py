@@ -58,7 +58,7 @@ class Measurements(BaseModel):
     source: str = Field("", max_length=1000, description="Where they come from.")
     columns: tuple[str, ...] = Field(description="The factors, and the outputs that were measured.")
     rows: tuple[tuple[FiniteFloat | str, ...], ...] = Field(
-        min_length=3, max_length=1000, description="A list of values for each part."
+        min_length=2, max_length=1000, description="A list of values for each part."
     )
 
     @model_validator(mode="after")

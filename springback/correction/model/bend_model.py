@@ -16,7 +16,7 @@ from springback.files import SURROGATE, FilePath, writing
 from springback.surrogate.kriging import posterior as kriging
 from springback.surrogate.model import defects, inputs, steps
 from springback.surrogate.model.surrogate import Rows, Surrogate
-from springback.surrogate.regressors import predictors
+from springback.surrogate.regressors import polynomials, predictors
 from springback.surrogate.regressors.trees import Trees
 from springback.wording import listed
 
@@ -108,6 +108,8 @@ TAGS: Tags = {
     "Trees": Trees,
     "Standardised": predictors.Standardised,
     "TwoStage": predictors.TwoStage,
+    "Polynomial": polynomials.Polynomial,
+    "Patterned": polynomials.Patterned,
     "Linked": predictors.Linked,
     "Mixture": predictors.Mixture,
     "Leveraged": predictors.Leveraged,

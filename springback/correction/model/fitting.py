@@ -34,14 +34,15 @@ def table_dataset(
 ) -> Dataset:
     """A user's table. Its other columns are named, and those that hold a parameter of `process` count."""
     check_request(table, inputs, outputs)
+    if "solver" in table and "status" in table and "solver" not in inputs and table["solver"].nunique() > 1:
+        raise InputError(f"{table.source}: its rows come from two solvers. Fit the study's folder instead.")
     fixed, parameters = dict(fixed or {}), process.parameters if process else ()
     for name in set(fixed) & set(inputs):
         raise InputError(f"{name} is an input, and is given a fixed value too. Drop one.")
     besides = [each for each in parameters if each.name in table and each.name not in (*inputs, *outputs)]
     used = [*inputs, *outputs, *group, *(each.name for each in besides)]
-    usual = [name for name in (process.units if process else ()) if name not in outputs]
-    table.note_unused(used, [each.name for each in parameters], [*BOOKKEEPING, *usual])
-    notes = table.note_unused(used, (), BOOKKEEPING)
+    names = [each.name for each in parameters]
+    notes = table.note_unused(used, names, BOOKKEEPING, process.units if process else ())
     for parameter in besides:
         name = parameter.name
         column = table.values([name], {name: parameter.unit})[name]

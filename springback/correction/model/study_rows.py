@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from springback.campaign import Run
@@ -30,8 +31,10 @@ def study_dataset(
 ) -> Dataset:
     """Every set but `test` trains. A fixed value that added cases override becomes an optional input.
 
+    Of two solvers, it takes the cheap one's rows.
     A process that no package offers counts only if it is given, so that a study's own model opens anywhere.
     """
+    run = run.on(run.study.solvers[0])
     for name in (settings.target, *targets, *settings.via):
         if name not in run.outputs:
             raise InputError(f"{run.folder}: {unknown_name('output', name, run.outputs)}")
@@ -41,22 +44,15 @@ def study_dataset(
     strays = {
         case.name: names for case in run.cases if (names := set(_overridden(case, usual)) - set(inputs))
     }
-    values = {
-        name: [case.values.get(name, usual.get(name)) for case in run.cases]
-        for name in (*run.factors, *usual)
-    }
+    values = _values(run, usual)
     definitions = {str(v): v for column in values.values() for v in column if isinstance(v, Definition)}
-    labelled = {name: [str(v) if isinstance(v, Definition) else v for v in values[name]] for name in values}
-    results = run.results.assign(**{name: pd.Series(column) for name, column in labelled.items()})
-    results = results[[case.name not in strays for case in run.cases]]
-    done = results[results["status"] == "done"]
+    table = study_table(run).select(np.array([case.name not in strays for case in run.cases]))
+    done = table.frame[table["status"] == "done"]
     if done.empty:
         raise InputError(f"{run.folder}: no case is solved. `springback status` says why.")
     given = [name for name in run.outputs if done[name].notna().any()]
     outputs = list(dict.fromkeys([settings.target, *targets, *settings.via, *given]))
     outputs = [name for name in outputs if name == settings.target or name not in inputs]
-    frame, units = read_table(results).frame, {name: unit for name, unit in run.units.items() if unit}
-    table = Table(frame, units, str(run.folder), results.index.to_numpy() + 2)
     # The closed form needs every factor that matters, and nothing else.
     whole = set(run.factors) - set(run.inert) <= set(inputs) <= set(values)
     named = None if run.study.process_is_object else run.study.process
@@ -82,6 +78,22 @@ def study_dataset(
         replace(item, is_setting=item.name == setting) for item in data.space.with_defaults(optional).inputs
     )
     return replace(data, space=replace(data.space, inputs=tuple(marked)), notes=data.notes + notes)
+
+
+def study_table(run: Run) -> Table:
+    """The results, with a column for all that added cases vary, and with labels for spelt-out levels."""
+    values = _values(run, _usual_values(run))
+    labelled = {name: [str(v) if isinstance(v, Definition) else v for v in values[name]] for name in values}
+    results = run.results.assign(**{name: pd.Series(column) for name, column in labelled.items()})
+    units = {name: unit for name, unit in run.units.items() if unit}
+    return Table(read_table(results).frame, units, str(run.folder), results.index.to_numpy() + 2)
+
+
+def _values(run: Run, usual: dict[str, Any]) -> dict[str, list[Any]]:
+    return {
+        name: [case.values.get(name, usual.get(name)) for case in run.cases]
+        for name in (*run.factors, *usual)
+    }
 
 
 def _usual_values(run: Run) -> dict[str, Any]:

@@ -7,16 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from springback.arrays import Array
-from springback.correction.model.angles import ANGLES, LOCAL_OUTPUTS, TOOL_ANGLE
+from springback.correction.model.angles import LOCAL_OUTPUTS, TOOL_ANGLE
 from springback.correction.model.bend_model import BendModel
+from springback.correction.transfer.discrepancy import Discrepancy
 from springback.correction.transfer.fine_tuning import fine_tune
 from springback.errors import InputError
 from springback.surrogate.gaussian_process import size_of
-from springback.surrogate.kriging.fitting import Prior, axes_of, fit_kriging
-from springback.surrogate.kriging.posterior import Axes
 from springback.surrogate.model.steps import Column, Columns, Learned, widened
 from springback.surrogate.model.surrogate import Rows
-from springback.surrogate.regressors.predictors import Leveraged, Network, TwoStage, UncertainPredictor
+from springback.surrogate.regressors.predictors import Leveraged, Network, TwoStage
 from springback.surrogate.repeats import Labels
 from springback.surrogate.selection import choose
 from springback.surrogate.validation import (
@@ -24,6 +23,8 @@ from springback.surrogate.validation import (
     grouped_folds,
     hold_out,
 )
+
+FOLDS = 12
 
 
 def measured_output(source: BendModel, measured: Rows, name: str, seed: int) -> "MeasuredOutput":
@@ -71,41 +72,19 @@ class MeasuredOutput:
         return step(self.x[rows], columns)
 
     def hold_out(self, learn: Callable[[Labels], Learned]) -> HeldOut:
-        folds = grouped_folds(self.measured.groups, self.seed)
+        folds = grouped_folds(self.measured.groups, self.seed, FOLDS)
         return hold_out(lambda rows, held: self.apply(learn(rows), held), folds)
 
     def discrepancy(self, rows: Labels) -> Learned:
-        further, axes, prior = self._discrepancy_form
-        x = widened(self.x, self.simulated, further)[rows]
-        residuals = (self.y - self.simulated[self.name].mean)[rows]
-        process = fit_kriging(x, residuals, axes, prior)
-        spread = process.trend_root is not None
-        model: UncertainPredictor = process if spread else Leveraged.around(process, x, size_of(residuals))
-        return Learned(self.name, model, further, base=self.name)
+        x, residuals = (
+            widened(self.x, self.simulated, self._form.further),
+            self.y - self.simulated[self.name].mean,
+        )
+        return self._form.learn(x[rows], residuals[rows], len(np.unique(self.measured.groups[rows])))
 
     @cached_property
-    def _discrepancy_form(self) -> tuple[tuple[str, ...], Axes, Prior]:
-        """What usually separates a shop from its simulation comes first, so that three parts can find it.
-
-        The material is off by a share of the springback, the tool by a share of its angle and the gauge by
-        a constant. Slopes and curves in the inputs start small. Every size adapts to the measurements.
-        """
-        everywhere = np.vstack([self.source.rows.points, self.measured.points])
-        axes = axes_of(self.source.space.encode(everywhere), logarithmic=False)
-        shares = {self.name: 0.15}
-        if self.name in ANGLES and "springback" in self.simulated:
-            size = float(np.abs(self.simulated["springback"].mean).mean())
-            shares = {"springback": 0.15} | (
-                {"loaded_angle": 0.01} if "loaded_angle" in self.simulated else {}
-            )
-        else:
-            values = self.source.evaluate(everywhere, [self.name])[self.name].mean
-            size = 3 * size_of(values) + 0.1 * float(np.abs(values).mean())
-        size = max(size, 1e-9)
-        # A ratio is off by a share of 1 - ratio, which takes a constant as large as the share.
-        constant = 0.15 if self.name.endswith("_ratio") else 0.05 * size
-        prior = Prior(0.0, constant, 0.02 * size, 0.02 * size, 0.01 * size, tuple(shares.values()), width=1.5)
-        return tuple(shares), axes, prior
+    def _form(self) -> Discrepancy:
+        return Discrepancy.of(self.source, self.name)
 
     def tuning_form(self) -> tuple[Learned, str | None, float]:
         """The source's regression behind this output, and the base and sign that lead to the output."""

@@ -16,20 +16,24 @@ from springback.correction.transfer.arms import MeasuredOutput, measured_output
 from springback.correction.transfer.lone_rows import without_outvoted
 from springback.correction.transfer.plausibility import check_plausible
 from springback.errors import InputError, unknown_name
+from springback.surrogate.model.defects import DefectZone, Margin
 from springback.surrogate.model.inputs import Input, Space
 from springback.surrogate.model.steps import Learned
 from springback.surrogate.model.surrogate import Rows
 from springback.surrogate.scores import scores
 from springback.surrogate.validation import (
     FEWEST_SETTINGS,
+    HeldOut,
     interval_kind,
     interval_width,
+    prior_width,
     setting_error,
     tie_ratio,
 )
 from springback.tables import Table
 
 METHODS = ("discrepancy", "fine-tune")
+FEWEST_MEASURED = 2
 
 
 def transfer_table(
@@ -55,17 +59,18 @@ def transfer_table(
         for name, column in measured.outputs.items():
             output, filled = measured_output(source, measured, name, seed), np.isfinite(column)
             notes += check_plausible(output, read.table.select(filled))
-            step, facts[name], held_out = _best_arm(output, method)
+            step, facts[name], held_out = best_arm(output, method)
             steps.append(step)
             facts[name]["held_out"] = (
-                pd.Series(held_out, np.flatnonzero(filled)).reindex(range(len(column))).tolist()
+                pd.Series(held_out.mean, np.flatnonzero(filled)).reindex(range(len(column))).tolist()
             )
     derived = rederived(set(measured.outputs), source.outputs, source.has_process_angle)
     changed = [step.name for step in (*steps, *derived)]
     notes += _notes(source, measured, changed)
     # Without the simulation, the model knows only the range that was measured.
     alone = any(fact["chosen"] == "measurements only" for fact in facts.values())
-    space = _measured_space(source.space, measured.points) if alone else source.space
+    space = shifted_margins(source, measured)
+    space = _measured_space(space, measured.points) if alone else space
     summary = {
         "target": source.target if source.target in facts else next(iter(facts)),
         "inputs": space.names,
@@ -86,44 +91,64 @@ def transfer_table(
 def _with_enough_settings(read: Measurements) -> Rows:
     rows = read.rows
     counts = {name: len(np.unique(rows.groups[np.isfinite(rows.outputs[name])])) for name in rows.outputs}
-    if max(counts.values()) < FEWEST_SETTINGS:
+    if max(counts.values()) < FEWEST_MEASURED:
         problem = (
-            f"{read.table.source}: a transfer needs {FEWEST_SETTINGS} different settings to check itself, "
+            f"{read.table.source}: a transfer needs {FEWEST_MEASURED} different settings to check itself, "
             f"and the table has {max(counts.values())}. Repeats and near-repeats count once. Bend more "
             "parts, for example to other angles."
         )
         raise InputError(" ".join([problem, *read.notes]))
     return replace(
-        rows, outputs={name: rows.outputs[name] for name in counts if counts[name] >= FEWEST_SETTINGS}
+        rows, outputs={name: rows.outputs[name] for name in counts if counts[name] >= FEWEST_MEASURED}
     )
 
 
-def _best_arm(output: MeasuredOutput, method: str) -> tuple[Learned, dict[str, Any], Array]:
+def best_arm(
+    output: MeasuredOutput, method: str, alone: bool = True
+) -> tuple[Learned, dict[str, Any], HeldOut]:
+    """With `alone`, the measurements by themselves compete too. Two settings are too few to choose by."""
     every, groups = np.arange(len(output.y)), output.measured.groups
-    learn = output.discrepancy if method == "discrepancy" else output.fine_tuned
+    learn, count = (
+        output.discrepancy if method == "discrepancy" else output.fine_tuned,
+        len(np.unique(groups)),
+    )
     found = {
         "transferred": (learn(every), output.hold_out(learn)),
         "simulation only": (output.simulation_only(every), output.hold_out(output.simulation_only)),
-        "measurements only": output.measurements_only(every),
     }
+    if alone and count >= FEWEST_SETTINGS:
+        found["measurements only"] = output.measurements_only(every)
     errors = {arm: setting_error(output.y, held.mean, groups) for arm, (_, held) in found.items()}
-    # Being the best of several candidates flatters this control, so it must win by more than luck.
-    handicapped = errors | {"measurements only": tie_ratio(groups) * errors["measurements only"]}
-    chosen = min(handicapped, key=handicapped.__getitem__)
+    # Among few rows the measurements alone often win by luck, and then predict worse.
+    handicaps = {"measurements only": tie_ratio(groups)}
+    chosen = min(errors, key=lambda arm: handicaps.get(arm, 1) * errors[arm])
+    chosen = chosen if count >= FEWEST_SETTINGS else "transferred"
     step, held = found[chosen]
-    width = interval_width(
-        output.y, held, groups, is_deviation=(method, chosen) == ("discrepancy", "transferred")
-    )
+    width = prior_width if (method, chosen) == ("discrepancy", "transferred") else interval_width
     facts = {"chosen": chosen, "errors": errors, "cross_validated": scores(output.y, held.mean)}
-    return replace(step, width=width), facts | {"settings": len(np.unique(groups))}, held.mean
+    return replace(step, width=width(output.y, held, groups)), facts | {"settings": count}, held
+
+
+def shifted_margins(source: BendModel, measured: Rows) -> Space:
+    """A flag is likelier by the factor by which its output was measured larger than it is simulated."""
+
+    def shifted(zone: DefectZone | Margin) -> DefectZone | Margin:
+        if not isinstance(zone, Margin) or zone.output not in measured.outputs:
+            return zone
+        known = measured.take(np.isfinite(measured.outputs[zone.output]))
+        sums = (
+            known.outputs[zone.output].sum(),
+            source.evaluate(known.points, [zone.output])[zone.output].mean.sum(),
+        )
+        return replace(zone, shift=zone.shift + float(np.log(sums[0] / sums[1]))) if min(sums) > 0 else zone
+
+    return replace(source.space, defect_zones=tuple(map(shifted, source.space.defect_zones)))
 
 
 def _notes(source: BendModel, measured: Rows, changed: Sequence[str]) -> list[str]:
     notes = [
         f"{applies.sum()} of the measurements: {caution}."
-        for caution, applies in source.space.cautions(
-            measured.points, source.space.chances(measured.points)
-        ).items()
+        for caution, applies in source.space.cautions(measured.points).items()
         if applies.any()
     ]
     if "springback" in changed and "springback" not in measured.outputs:

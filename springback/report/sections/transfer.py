@@ -16,7 +16,7 @@ def _findings(model: Surrogate) -> list[str]:
         errors, chosen = facts["errors"], facts["chosen"]
         arms = ", ".join(f"{arm} {quantity(error, model.units[name], 2)}" for arm, error in errors.items())
         verdict = "" if chosen == "transferred" else f" Transfer does not help, so it uses: {chosen}."
-        if errors["measurements only"] < errors[chosen]:
+        if errors.get("measurements only", errors[chosen]) < errors[chosen]:
             verdict += " The measurements alone do better, but by no more than luck could explain."
         findings.append(f"Cross-validated mean error of {name}: {arms}.{verdict}")
     return findings

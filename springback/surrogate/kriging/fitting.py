@@ -12,7 +12,7 @@ from scipy.optimize import Bounds, minimize
 
 from springback.arrays import Array
 from springback.surrogate.kriging.posterior import Axes, Kernel, Kriging, squared_distances, warp
-from springback.surrogate.repeats import Labels, merge_repeats
+from springback.surrogate.repeats import Labels, merge_repeats, settings_of
 
 MOST_WITH_SPREAD = 250
 MOST_CENTRES = 500
@@ -37,7 +37,9 @@ class Prior:
     """For the coefficients of the last columns of x, which enter the trend only."""
     length: float = 1.5
     width: float = 1.0
-    """The standard deviation of the logarithms of all sizes but the noise."""
+    """The standard deviation of the logarithms of the lengths, and of all sizes but the noise."""
+    common: float = 0.0
+    """That of one more factor, on all sizes together."""
     gaussian: bool = False
     across: bool = False
     """Whether there is a coordinate across the inputs."""
@@ -103,6 +105,13 @@ def _on_centres(
     return Kriging(kernel, offset, coefficients, centres, root @ whitened)
 
 
+def median_kernel(axes: Axes, prior: Prior) -> Kernel:
+    count = len(axes.low)
+    sizes = np.array([prior.constant, *[prior.slope] * count, *prior.further])
+    lengths = np.full(count, prior.length)
+    return Kernel(axes, np.zeros(count), lengths, sizes, prior.amplitude, prior.noise, None, prior.gaussian)
+
+
 def _most_probable_kernel(
     x: Array, y: Array, scatter: Array, axes: Axes, prior: Prior
 ) -> tuple[Kernel, float]:
@@ -113,16 +122,18 @@ def _most_probable_kernel(
     centre = np.concatenate(
         [np.zeros(count), np.full(count, np.log(prior.length)), np.log(sizes), steepest[1:]]
     )
-    # With few rows for each input, free warps would let the trend pass through all of them.
-    warp_width, trust = min(1.0, len(y) / (ROWS_PER_WARP * count)), min(1.0, len(y) / ROWS_FOR_DIRECTION)
+    # With few settings for each input, free warps would let the trend pass through all of them.
+    settings = settings_of(x[:, :inputs]).max() + 1
+    warp_width, trust = min(1.0, settings / (ROWS_PER_WARP * count)), min(1.0, settings / ROWS_FOR_DIRECTION)
     width = np.repeat(
-        [warp_width, trust, 1.0, prior.width, NOISE_WIDTH, TURN * trust],
+        [warp_width, trust, min(prior.width, 1.0), prior.width, NOISE_WIDTH, TURN * trust],
         [inputs, across, count, len(sizes) - 1, 1, inputs * across],
     )
     last = 2 * count + len(sizes)
+    common = np.repeat([0.0, prior.common, 0.0], [2 * count, len(sizes), inputs * across])
 
     def kernel_at(standard: Array) -> Kernel:
-        values = centre + width * standard
+        values = centre + width * standard[1:] + common * standard[0]
         positive = np.exp(values[count:last])
         direction = np.concatenate([steepest[:1], values[last:]]) if across else None
         lengths, trend_sizes, (amplitude, noise) = (
@@ -134,11 +145,13 @@ def _most_probable_kernel(
 
     def objective(standard: Array) -> tuple[float, Array]:
         value, gradient = negative_log_likelihood(kernel_at(standard), unit, further, y, scatter)
-        return value + float(standard @ standard) / 2, gradient * width + standard
+        return value + float(standard @ standard) / 2, np.append(
+            gradient @ common, gradient * width
+        ) + standard
 
     best = minimize(
         objective,
-        np.zeros(len(centre)),
+        np.zeros(1 + len(centre)),
         jac=True,
         method="L-BFGS-B",
         bounds=Bounds(-5, 5),

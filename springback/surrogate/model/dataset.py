@@ -47,6 +47,7 @@ class Dataset:
     """By flag: the points that have it."""
     solved: Rows | None = None
     """The rows of every set, flagged or not. Only with a physics, which says what lies behind the flags."""
+    flags_spare: Spared = field(default_factory=dict)
 
     def rows_of(self, output: str) -> Rows:
         return self.own_rows.get(output, self.train)
@@ -129,6 +130,7 @@ def read_dataset(
         own_rows=own,
         cautions=cautions,
         defects=defects,
+        flags_spare=spared or {},
         solved=None if spared is None else rows_at(roles.done & known, outputs),
     )
 

@@ -47,7 +47,7 @@ class DefectZone:
         return cls(flag, scale, centres, np.maximum(0.9 * nearest, 0.05))
 
     def chance(self, x: Array) -> Array:
-        """A rule of thumb: even half-way to the nearest sound run, and `RISKY` just short of that run."""
+        """A rule of thumb: a half about midway to the nearest sound run, and `RISKY` just short of it."""
         middle = self.centres.mean(axis=0)
         squares = squared_distances(x / self.scale - middle, self.centres - middle) / self.radii**2
         return np.asarray(1 / (1 + (1 / RISKY - 1) * squares.min(axis=1) ** 2))

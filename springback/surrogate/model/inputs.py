@@ -176,14 +176,16 @@ class Space:
         for_each_block(len(points) if found else 0, fill)
         return found
 
-    def cautions(self, points: Array, chances: Mapping[str, Array]) -> dict[str, NDArray[np.bool_]]:
-        """Each reason for doubt, with the points to which it applies."""
+    def cautions(
+        self, points: Array, chances: Mapping[str, Array] | None = None
+    ) -> dict[str, NDArray[np.bool_]]:
+        """Each reason for doubt, with the points to which it applies. `chances` saves finding them again."""
         found = {}
         for item, column in zip(self.inputs, points.T, strict=True):
             slack = 1e-9 * max(abs(item.low), abs(item.high))
             text = f"{item.name} is outside the training range, {item.low:g} to {item.high:g}"
             found[text] = (column < item.low - slack) | (column > item.high + slack)
-        for flag, chance in chances.items():
+        for flag, chance in (chances or self.chances(points)).items():
             found[f"near {'runs flagged' if flag in self.flags_seen else 'the limit'} for {flag}"] = (
                 chance > RISKY
             )

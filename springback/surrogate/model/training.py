@@ -1,7 +1,7 @@
 """Fits every output of a data set, calibrates its interval and scores it."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -37,6 +37,7 @@ from springback.surrogate.validation import (
     setting_error,
 )
 
+Model = TypeVar("Model", bound=Surrogate)
 JUST_OVER, FAR_UNDER = 1.05, 0.01
 """Shares of a limit: the least for a flagged run, and the least for any, as zero has no logarithm."""
 
@@ -64,6 +65,27 @@ def train(data: Dataset, settings: SurrogateSettings) -> Surrogate:
             facts[name] = {"model": choice.name, "candidates": choice.errors}
             facts[name] |= {"corrects": further[0].strip("()")} if further else {}
         space = replace(data.space, defect_zones=_defects(data))
+    for name in learned:
+        facts[name]["cross_validated"] = scores(data.rows_of(name).outputs[name], held[name].mean)
+    following, their_facts = derived_steps(data, held)
+    rows = data.train
+    summary = {
+        "target": next(iter(data.units)),
+        "inputs": data.space.names,
+        "rows": len(rows),
+        "settings": len(np.unique(rows.groups)),
+        "interval": interval_kind(rows.groups),
+        "options": settings.model_dump(),
+        "outputs": {name: (facts | their_facts)[name] for name in data.units},
+        "notes": data.notes,
+        "cautions": data.cautions,
+    }
+    return with_scores(Surrogate(space, (*steps, *following), data.units, data.physics, rows, summary), data)
+
+
+def derived_steps(data: Dataset, held: Columns) -> tuple[list[Step], dict[str, dict[str, Any]]]:
+    """The outputs that follow from others, with widths and scores from those ones' `held`-out predictions."""
+    held, steps, facts = dict(held), list[Step](), {}
     for step in data.derived:
         rows = data.rows_of(step.name)
         given = given_columns(data.space, data.physics, rows.points, set(step.reads) - set(held))
@@ -73,27 +95,18 @@ def train(data: Dataset, settings: SurrogateSettings) -> Surrogate:
         factor = max(factor, 1.0) if interval_kind(rows.groups) == "cross-validated" else 1.0
         steps.append(replace(step, factor=factor))
         held[step.name] = Column(mean, factor * spread)
-        facts[step.name] = {"model": f"from {' and '.join(step.reads)}"}
-    for name in data.units:
-        facts[name]["cross_validated"] = scores(data.rows_of(name).outputs[name], held[name].mean)
-    rows = data.train
-    summary = {
-        "target": next(iter(data.units)),
-        "inputs": data.space.names,
-        "rows": len(rows),
-        "settings": len(np.unique(rows.groups)),
-        "interval": interval_kind(rows.groups),
-        "options": settings.model_dump(),
-        "outputs": {name: facts[name] for name in data.units},
-        "notes": data.notes,
-        "cautions": data.cautions,
-    }
+        found = scores(rows.outputs[step.name], mean)
+        facts[step.name] = {"model": f"from {' and '.join(step.reads)}", "cross_validated": found}
+    return steps, facts
+
+
+def with_scores(model: Model, data: Dataset) -> Model:
+    """Its summary gains the scores on the test rows."""
     tested = data.test.take(~data.test_is_flagged)
-    model = Surrogate(space, tuple(steps), data.units, data.physics, rows, summary, tested=tested)
     for key, test in (("test", tested), ("test_with_flagged", data.test)):
         for name, found in score_rows(model, test).items():
-            facts[name][key] = found
-    return model
+            model.summary["outputs"][name][key] = found
+    return replace(model, tested=tested)
 
 
 def _defects(data: Dataset) -> tuple[DefectZone | Margin, ...]:

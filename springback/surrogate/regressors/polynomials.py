@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from springback.arrays import Array
-from springback.surrogate.kriging.posterior import Axes
+from springback.surrogate.kriging.posterior import Axes, Kriging
 
 MOST_TRIED = 1500
 """Terms that wait to be chosen. It bounds the work where there are many inputs."""
@@ -21,9 +21,31 @@ class Polynomial:
     powers: NDArray[np.int64]
     """(terms, inputs)."""
     weights: Array
+    """With a column for each function, if several share the terms."""
 
     def predict(self, x: Array) -> Array:
         return monomials(2 * self.axes(x), self.powers) @ self.weights
+
+
+@dataclass(frozen=True)
+class Patterned:
+    """A Gaussian process whose trend also takes known functions of the inputs."""
+
+    inner: Kriging
+    patterns: Polynomial
+
+    @staticmethod
+    def columns(patterns: Polynomial, x: Array) -> Array:
+        """A polynomial runs away outside its range, so a little past that the patterns level off."""
+        low, high = patterns.axes.low, patterns.axes.high
+        inside = np.clip(x[:, : len(low)], low - (high - low) / 10, high + (high - low) / 10)
+        return np.column_stack([x, patterns.predict(inside)])
+
+    def predict(self, x: Array) -> Array:
+        return self.inner.predict(self.columns(self.patterns, x))
+
+    def with_spread(self, x: Array) -> tuple[Array, Array]:
+        return self.inner.with_spread(self.columns(self.patterns, x))
 
 
 def monomials(u: Array, powers: NDArray[np.int64]) -> Array:
@@ -43,7 +65,8 @@ def growing_polynomials(x: Array, y: Array, tolerance: Array, axes: Axes) -> Ite
     u, size = 2 * axes(x), x.shape[1]
     steps = np.vstack([np.eye(size, dtype=np.int64), 2 * np.eye(size, dtype=np.int64)])
     powers, waiting = np.empty((0, size), np.int64), np.empty((0, len(x)))
-    basis, chosen, left = np.empty((0, len(x))), [], y / tolerance
+    basis, chosen, weighted = np.empty((0, len(x))), [], (y.T / tolerance).T
+    left = weighted.reshape(len(x), -1)
     coordinates, new = np.empty((0, 0)), np.zeros((1, size), np.int64)
     while True:
         columns = monomials(u, new).T / tolerance
@@ -55,14 +78,15 @@ def growing_polynomials(x: Array, y: Array, tolerance: Array, axes: Axes) -> Ite
         usable = squares > 1e-14 * np.einsum("ij,ij->i", coordinates, coordinates)
         if not usable.any():
             return
-        best = int(np.argmax(np.where(usable, (waiting @ left) ** 2 / np.where(usable, squares, 1), -1)))
+        gains = ((waiting @ left) ** 2).sum(axis=1) / np.where(usable, squares, 1)
+        best = int(np.argmax(np.where(usable, gains, -1)))
         direction = waiting[best] - (basis @ waiting[best]) @ basis
         direction /= np.linalg.norm(direction)
         coordinates = np.column_stack([coordinates, waiting @ direction])
         waiting -= np.outer(coordinates[:, -1], direction)
-        basis, left = np.vstack([basis, direction]), left - (left @ direction) * direction
+        basis, left = np.vstack([basis, direction]), left - np.outer(direction, direction @ left)
         chosen.append(best)
-        weights = np.linalg.solve(coordinates[chosen].T, basis @ (y / tolerance))
+        weights = np.linalg.solve(coordinates[chosen].T, basis @ weighted)
         yield Polynomial(axes, powers[chosen], weights)
         known = set(map(bytes, powers))
         new = (powers[best] + steps)[[bytes(term) not in known for term in powers[best] + steps]]

@@ -7,8 +7,8 @@ from pathlib import Path
 from springback.campaign import Run
 from springback.campaign.store.manifest import MODEL, release_model
 from springback.correction.model.bend_model import BendModel, load_model
-from springback.correction.model.fitting import fit_bends
 from springback.correction.model.study_rows import study_dataset
+from springback.correction.transfer.fidelities import costly_dataset, fit_run
 from springback.errors import InputError
 from springback.files import discard, make_room
 from springback.report import Section
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 def fit_study(run: Run) -> BendModel | None:
     """Write model.sbm. If none can be fitted, that is a warning, and an earlier one of this plan stays."""
     try:
-        model = fit_bends(study_dataset(run, run.study.surrogate), run.study.surrogate)
+        model = fit_run(run, run.study.surrogate)
     except InputError as error:
         if not zipfile.is_zipfile(_path(run)):
             discard(_path(run))
@@ -45,10 +45,11 @@ def study_sections(run: Run) -> list[Section]:
     settings = run.study.surrogate
     try:
         data = study_dataset(run, settings)
-        model = _saved(run) or fit_bends(data, settings)
+        model = _saved(run) or fit_run(run, settings)
     except InputError as error:
         return [Section("Surrogate", warnings=[f"No surrogate was fitted. {error}"])]
-    sections = [accuracy_section(model, data), sensitivity_section(model), *defect_sections(model, data)]
+    scored = data if len(run.study.solvers) == 1 else costly_dataset(run, data)
+    sections = [accuracy_section(model, scored), sensitivity_section(model), *defect_sections(model, data)]
     if (~data.test_is_flagged).sum() >= FEWEST_TEST_RUNS:
         sections.append(paper_section(model, compare_families(data, settings), sweep_table(data, settings)))
     return sections + optional_sections(run, data, model)

@@ -21,6 +21,7 @@ def bends(count, seed):
     springback = strength / 60 + angle / 25
     angles = {
         "springback": springback,
+        "distortion": angle / 2,
         "loaded_angle": 0.99 * angle,
         "final_angle": 0.99 * angle - springback,
     }

@@ -1,0 +1,109 @@
+"""One model of a costly solver, from a few of its runs and a model of a cheap one. It is a transfer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from springback.campaign import Run
+from springback.correction.model.bend_model import BendModel
+from springback.correction.model.fitting import fit_bends
+from springback.correction.model.study_rows import study_dataset, study_table
+from springback.correction.transfer.arms import measured_output
+from springback.correction.transfer.correcting import FEWEST_MEASURED, best_arm, shifted_margins
+from springback.errors import InputError
+from springback.fe.processes.process import Process
+from springback.surrogate.model.dataset import Dataset, read_groups
+from springback.surrogate.model.roles import Roles
+from springback.surrogate.model.steps import Column, Columns
+from springback.surrogate.model.surrogate import Rows
+from springback.surrogate.model.training import derived_steps, with_scores
+from springback.surrogate.settings import SurrogateSettings
+from springback.surrogate.validation import interval_kind
+from springback.wording import counted, listed
+
+
+def fit_run(
+    run: Run,
+    settings: SurrogateSettings,
+    inputs: Sequence[str] = (),
+    group: Sequence[str] = (),
+    targets: Sequence[str] = (),
+    own_process: Process | None = None,
+) -> BendModel:
+    """With two solvers, a model of the costly one."""
+    data = study_dataset(run, settings, inputs, group, targets, own_process)
+    model = fit_bends(data, settings)
+    return (
+        model if len(run.study.solvers) == 1 else lifted(model, costly_dataset(run, data), run, settings.seed)
+    )
+
+
+def costly_dataset(run: Run, cheap: Dataset) -> Dataset:
+    """The costly solver's rows, for the inputs and outputs of the `cheap` ones. They may be none."""
+    table, space = study_table(run.on(run.study.solvers[-1])), cheap.space
+    points = np.column_stack([item.read(table) for item in space.inputs])
+    roles, spared = Roles(table), cheap.flags_spare
+    usable = (table["status"] == "done").to_numpy() & ~np.isnan(points).any(axis=1)
+    tests = (table["set"] == "test").to_numpy()
+
+    def rows_at(keep: np.ndarray, only_sound: bool) -> Rows:
+        outputs = {
+            name: np.where(roles.spoilt(name, spared) & only_sound, np.nan, table[name].to_numpy(float))[keep]
+            for name in cheap.units
+        }
+        return Rows(points[keep], outputs, read_groups(table, (), space, points[keep]))
+
+    train = rows_at(usable & ~tests, True)
+    return replace(
+        cheap,
+        train=train.take(np.isfinite(train.outputs[cheap.main_output])),
+        test=rows_at(usable & tests, False),
+        test_is_flagged=roles.flagged[usable & tests],
+        own_rows={},
+        defects={flag: points[rows & usable] for flag, rows in roles.flags.items() if (rows & usable).any()},
+    )
+
+
+def lifted(source: BendModel, data: Dataset, run: Run, seed: int) -> BendModel:
+    """The result has no `source`, so that a transfer to a shop starts from the costly solver."""
+    (cheap, costly), rows = run.study.solvers, data.train
+    counts = {name: len(np.unique(rows.groups[np.isfinite(rows.outputs[name])])) for name in data.units}
+    if counts[data.main_output] < FEWEST_MEASURED:
+        raise InputError(
+            f"{run.folder}: a model of '{costly}' needs {FEWEST_MEASURED} sound training runs on it, and "
+            f"there are {counts[data.main_output]}. Add runs, or see why with `springback status`."
+        )
+    derived = [step.name for step in data.derived]
+    lacking = [name for name in data.units if counts[name] < FEWEST_MEASURED]
+    facts: dict[str, dict[str, Any]] = {name: dict(source.summary["outputs"][name]) for name in data.units}
+    steps, held = [], Columns()
+    with threadpool_limits(1):
+        for name in (name for name in data.units if name not in (*derived, *lacking)):
+            output = measured_output(source, rows, name, seed)
+            step, found, held_out = best_arm(output, "discrepancy", alone=False)
+            steps.append(step)
+            held[name] = Column(held_out.mean, step.width(held_out.spread))
+            facts[name] = {
+                "model": f"{cheap}, corrected to {costly}",
+                "cross_validated": found["cross_validated"],
+            }
+    following, their_facts = derived_steps(data, held)
+    zones = tuple(source.space.zone(flag, points, rows.points) for flag, points in data.defects.items())
+    space = shifted_margins(source, rows)
+    space = replace(space, defect_zones=(*space.defect_zones, *zones))
+    cautions = [f"{listed(lacking, 20)} as on {cheap}, for want of runs on {costly}"] if lacking else []
+    basis = f"This is a model of {costly}: one of {counted(len(source.rows), 'run')} on {cheap}, corrected."
+    summary = source.summary | {
+        "rows": len(rows),
+        "settings": counts[data.main_output],
+        "interval": interval_kind(rows.groups),
+        "outputs": facts | their_facts,
+        "notes": [basis, *source.summary["notes"], *(f"It has {caution}." for caution in cautions)],
+        "cautions": [*source.summary["cautions"], *cautions],
+    }
+    physics = source.physics and replace(source.physics, solver=costly)
+    model = BendModel(space, (*source.steps, *steps, *following), source.units, physics, rows, summary)
+    return with_scores(model, data)

@@ -57,6 +57,12 @@ def test_a_folders_name_stays_text_in_the_job_script(tmp_path):
     assert not (tmp_path / "made").exists()
 
 
+def test_abaqus_does_not_see_the_task_numbers_that_its_mpi_misreads(tmp_path):
+    script = job_script(read_study(Bench(tmp_path).study), "springback", "worker", tmp_path)
+    shown = f"export SLURM_GTIDS=0\n{script[: script.index('exec ')]}env"
+    assert "SLURM_GTIDS" not in subprocess.check_output(["sh", "-c", shown], text=True)
+
+
 def test_the_job_script_can_be_overridden(tmp_path):
     bench = Bench(tmp_path, more='[slurm]\ntemplates = "site"\ncores = 4')
     (tmp_path / "site").mkdir()

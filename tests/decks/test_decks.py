@@ -149,6 +149,49 @@ def test_calculix_takes_one_increment_in_the_step_in_which_it_forgives_penetrati
     assert first == period < 0.01
 
 
+def largest_increments(model, folder):
+    """With the time of each step, up to the springback."""
+    return [
+        (block.numbers[0][3], block.numbers[0][1])
+        for block in deck_of("calculix", model, folder).all("STATIC")
+    ][:-2]
+
+
+@pytest.mark.parametrize("wall", [3, 7])
+def test_calculix_closes_its_dies_by_a_fifth_of_the_wall_at_a_time(build, tmp_path, wall):
+    model = build("tube-press", wall_thickness=wall, mandrel="none")
+    stroke = np.abs(model.travels(model.tool("upper_die"))).max()
+    increment, period = largest_increments(model, tmp_path)[-1]
+    assert increment * stroke == pytest.approx(wall / 5)
+    assert period * stroke > wall
+
+
+def test_calculix_slides_a_tube_over_a_mandrel_so_slowly_that_its_facets_do_not_swell_it(build, tmp_path):
+    model = build("tube-draw", wall_thickness=1, element_size=4)
+    rod = model.tool("mandrel").shapes[0]
+    slides = np.array([44 * math.pi / 4, np.abs(model.travels(model.tool("mandrel"))).max()])
+    increments = [increment for increment, _ in largest_increments(model, tmp_path)[-2:]]
+    drawn, retracted = (slides * increments) ** 2 / (2 * rod.radius)
+    assert drawn < retracted == pytest.approx(0.01)
+
+
+def test_calculix_joins_no_brick_that_can_yield_to_a_turning_clamp(build, tmp_path):
+    model = build("tube-draw", mandrel="none", element_size=4)
+    deck, mesh = deck_of("calculix", model, tmp_path), read_deck(tmp_path / "mesh.inp")
+    tied = {node for row in mesh.first("NSET", NSET="T1_BEND_DIE").rows for node in row}
+    joined = {row[0] for row in mesh.first("ELEMENT", ELSET="BLANK").rows if tied & set(row[1:])}
+    assert joined == {brick for row in deck.first("ELSET", ELSET="GRIPPED").rows for brick in row} != set()
+
+
+@pytest.mark.parametrize(
+    ("wall", "size", "options", "layers"),
+    [(1, 2, {}, 1), (5.5, 2, {}, 3), (5.5, 1.4, {}, 4), (1, 2, {"layers": 2}, 2)],
+)
+def test_calculix_gives_a_thick_wall_more_layers(build, wall, size, options, layers):
+    model = build("tube-draw", mandrel="none", wall_thickness=wall, element_size=size)
+    assert get_solver("calculix", options).lattice(model).layers == layers
+
+
 def test_hill_ratios_are_those_of_the_abaqus_manuals_springback_example():
     assert stress_ratios(Hill(1.79, 1.51, 2.27)) == pytest.approx(
         (1, 1.0402, 1.24897, 1.07895, 1, 1), abs=1e-4

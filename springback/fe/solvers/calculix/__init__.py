@@ -23,6 +23,7 @@ from springback.fe.solvers.decks.solver import DeckSolver, Options, with_log
 class CalculixOptions(Options):
     route: Route = "static"
     mandrel_spring: float = Field(1.0, gt=0, le=1000)
+    layers: int | None = Field(None, ge=1, le=12)
 
 
 class Calculix(DeckSolver[CalculixOptions]):
@@ -33,7 +34,7 @@ class Calculix(DeckSolver[CalculixOptions]):
     how_to_install = "Install it with 'apt install calculix-ccx' or 'conda install -c conda-forge calculix'."
     features = frozenset[str]()
     files = ("bend.inp", "mesh.inp")
-    revision = 2
+    revision = 3
 
     def version(self, banner: str) -> str:
         return " ".join(re.findall(r"Version (\d+\.\d+)", banner)[:1])
@@ -55,7 +56,7 @@ class Calculix(DeckSolver[CalculixOptions]):
             )
 
     def lattice(self, model: Model) -> Lattice:
-        return choose_lattice(model, self.options.route)
+        return choose_lattice(model, self.options.route, self.options.layers)
 
     def plan(self, model: Model, lattice: Lattice) -> Plan:
         return Plan(model, lattice, self.options.route, USUAL, self.options.mandrel_spring)

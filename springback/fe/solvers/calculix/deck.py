@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.ndimage import binary_erosion
 
 from springback.arrays import Array
 from springback.fe.model import Model, Rod, Shape, Tool
 from springback.fe.solvers import doubts
 from springback.fe.solvers.calculix.reach import expected_reach
-from springback.fe.solvers.calculix.steps import USUAL_INCREMENT, Step, static_steps
+from springback.fe.solvers.calculix.steps import ELEMENTS_PER_DIAMETER, USUAL_INCREMENT, Step, static_steps
 from springback.fe.solvers.decks import rig
 from springback.fe.solvers.decks.hardening import hardening_table
 from springback.fe.solvers.decks.lattice import Lattice, Numbers
@@ -20,8 +21,8 @@ from springback.fe.solvers.decks.rig import Body
 
 Route = Literal["static", "explicit"]
 
-ELEMENTS_PER_DIAMETER = 10
-TUBE_LAYERS = {"static": 1, "explicit": 2}
+LEAST_TUBE_LAYERS = {"static": 1, "explicit": 2}
+"""A thick wall gets more, so that its bricks are about as deep as they are wide."""
 STRIP_ELEMENT_THICKNESSES = 0.5
 STRIP_LAYERS = 6
 DIE_PENETRATION, MANDREL_PENETRATION = 0.02, 0.04
@@ -34,6 +35,7 @@ STRIP_CONTACT = 0.2
 TYPICAL_STRAIN = 0.05
 SLIDING_STICK = 0.1
 """A strip, or a tube that is drawn past its tools, needs softer sticking, or its friction flips about."""
+GRIP_STIFFENING = 30
 TOOL_DENSITY = 3
 LEAST_INCREMENTS = 2000
 FAINT = 1e-10
@@ -75,19 +77,22 @@ class Hold(NamedTuple):
     """Rows of force and travel, in place of a stiffness."""
 
 
-def choose_lattice(model: Model, route: Route) -> Lattice:
+def choose_lattice(model: Model, route: Route, layers: int | None = None) -> Lattice:
     """Bricks follow a wall's bending better than shells, so they can be as coarse as raises no doubt."""
     blank, grading = model.blank, model.grading
     coarsest = doubts.COARSEST * (model.advised_size or math.inf)
     if not blank.section.closed:
         size = min(coarsest, blank.thickness * STRIP_ELEMENT_THICKNESSES)
-        return Lattice.of(model, size if model.size_is_default else model.element_size, STRIP_LAYERS)
+        return Lattice.of(
+            model, size if model.size_is_default else model.element_size, layers or STRIP_LAYERS
+        )
     around = blank.depth / ELEMENTS_PER_DIAMETER
     usual = min(coarsest, around)
     size = usual if model.size_is_default else model.element_size
     aspect = max(1.0, around / max(size, usual))
     grading = replace(grading, aspect=aspect, coarsest=max(1.0, grading.coarsest * aspect / grading.aspect))
-    return Lattice.of(replace(model, grading=grading), size, TUBE_LAYERS[route])
+    layers = layers or max(LEAST_TUBE_LAYERS[route], round(blank.thickness / (size * aspect)))
+    return Lattice.of(replace(model, grading=grading), size, layers)
 
 
 @dataclass(frozen=True)
@@ -126,7 +131,29 @@ class Plan(Layout):
 
     def members(self, body: Body) -> Numbers:
         """The nodes that move with a tool, other than its pivot."""
-        return np.concatenate([body.gripped, *(skin.nodes.ravel() for skin in body.skins)])
+        tied = np.setdiff1d(body.gripped, self.lattice.nodes[self._lips(body)])
+        return np.concatenate([tied, *(skin.nodes.ravel() for skin in body.skins)])
+
+    def _lips(self, body: Body) -> Numbers:
+        """The rows at the edges of a turning grip. Stiff, elastic bricks hold them, in place of the tool.
+
+        CalculiX starts an increment with a rigid body on its arc, and all other nodes on their tangents. The
+        bricks that join the two would yield from that misfit, and Newton's method would cycle.
+        """
+        held = np.isin(self.lattice.nodes[:, 0, 0], body.gripped)
+        inner = binary_erosion(held, border_value=1)
+        return np.flatnonzero(held & ~inner & inner.any() & body.moves(2) & (self.route == "static"))
+
+    @property
+    def stiffened(self) -> Numbers:
+        """The bricks of the grips that have lips."""
+        grips = (body.gripped for body in self.bodies if self._lips(body).size)
+        inside = np.isin(self.lattice.corners, np.concatenate([[], *grips])).all(axis=-1)
+        return np.asarray(self.lattice.elements[inside])
+
+    @property
+    def grip_modulus(self) -> float:
+        return GRIP_STIFFENING * self.model.material.youngs_modulus
 
     @cached_property
     def hardening(self) -> Array:
@@ -159,7 +186,7 @@ class Plan(Layout):
     @property
     def most_iterations(self) -> int:
         """A strip's stiff contact sheds its points slowly. A tube that takes this long is cycling."""
-        return 18 if self.model.blank.section.closed and self.controls == USUAL else 40
+        return 24 if self.model.blank.section.closed and self.controls == USUAL else 40
 
     @property
     def needed_lines(self) -> dict[str, str]:

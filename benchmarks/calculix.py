@@ -2,16 +2,18 @@
 
     python benchmarks/calculix.py STORE references [--route explicit] [--only 3 4]
     python benchmarks/calculix.py STORE meshes
+    python benchmarks/calculix.py STORE draws [--stored]
     python benchmarks/calculix.py STORE l25 [--stored]
 
-A CalculiX run takes minutes, so each is kept in STORE and never repeated. It is measured afresh, and
-`builtin` is solved afresh. Delete a case's folder to solve it again.
+A CalculiX run takes minutes, so each is kept in STORE until the decks' revision rises. It is measured afresh,
+and `builtin` is solved afresh. Delete a case's folder to solve it again.
 """
 
 import argparse
 import json
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,22 +22,65 @@ from springback.fe.model.stored import load_bend, save_bend
 from springback.fe.processes import get_process
 from springback.fe.simulation import Simulation
 from springback.fe.solvers import get_solver
+from springback.wording import counted
 from springback.workflows.studies.running import checked_plan
 
 STUDY = Path(__file__).parents[1] / "cases" / "tube-7075.toml"
 REFERENCES = Path(__file__).parents[1] / "tests" / "fe" / "reference-bends.json"
-TUBE = ("outer_diameter", "wall_thickness", "bend_radius", "bend_angle", "yield_strength", "mandrel")
-MESHES = {
-    (50, 4, 300, 25, 300, "none"): (7, None, 3.5),
-    (40, 3.5, 200, 18, 380, "balls"): (5.6, None, 2.8),
+SHOP = {"material_model": "plain", "mandrel": "none", "wiper": False}
+
+
+class Refinement(NamedTuple):
+    """One bend on several meshes, the finest last. None is the solver's own choice."""
+
+    values: dict
+    calculix: tuple[tuple[float | None, int | None], ...]
+    """Element sizes, with the layers through the wall."""
+    builtin: tuple[float | None, ...]
+
+
+def tube(diameter, wall, radius, angle, **others):
+    sizes = {"outer_diameter": diameter} if diameter else {}
+    return sizes | {"wall_thickness": wall, "bend_radius": radius, "bend_angle": angle} | others
+
+
+DEFAULT = (None, None)
+PRESSES = {
+    "50 x 4": Refinement(
+        tube(50, 4, 300, 25, yield_strength=300, mandrel="none"), ((7, 1), DEFAULT, (3.5, 2)), (None, 2.5)
+    ),
+    "40 x 3.5 over balls": Refinement(
+        tube(40, 3.5, 200, 18, yield_strength=380), ((5.6, 1), DEFAULT, (2.8, 2)), (None, 2)
+    ),
+    "36 x 2.2": Refinement(
+        tube(36, 2.2, 220, 16, yield_strength=350, mandrel="none"), ((5, 1), DEFAULT, (2.5, 2)), (None, 1.8)
+    ),
 }
-"""Press bends that are neither references nor rows of the L25, with element sizes. None is the default."""
+DRAWS = {
+    "thick": Refinement(
+        tube(10, 2.5, 25, 90, material="E235", **SHOP), ((2, 2), (1.5, 2), (1, 3)), (None, 0.5)
+    ),
+    "thin": Refinement(tube(20, 1, 100, 30, material="304", **SHOP), ((3, 1), (2, 1), (1.4, 2)), (None, 1)),
+    "square": Refinement(
+        tube(None, 2, 70, 30, material="S235", section="rectangle", section_height=20, **SHOP),
+        ((3, 1), (2, 2), (1.4, 2)),
+        (None, 1),
+    ),
+    "mandrel": Refinement(
+        tube(25, 1.5, 62.5, 30, material="304", material_model="plain"),
+        ((2.5, 1), (1.8, 1), (1.25, 2)),
+        (None, 0.9),
+    ),
+}
 SECTION = ("thinning", "thickening", "distortion")
 
 
-def on_calculix(folder, process, values, arguments):
+def on_calculix(name, process, values, arguments, layers=None):
     """The measurement and the Result, or else the cause of failure."""
-    chosen = get_process(process)
+    options = {"route": arguments.route, "timeout": arguments.timeout, "mandrel_spring": arguments.spring}
+    chosen, solver = get_process(process), get_solver("calculix", options | {"layers": layers})
+    spring = f"-spring-{arguments.spring:g}" * (arguments.spring != 1)
+    folder = arguments.store / f"revision-{solver.revision}" / f"{arguments.route}{spring}" / name
     saved, failed = folder / "result.npz", folder / "failed.txt"
     if not (saved.exists() or failed.exists()):
         if arguments.stored:
@@ -43,9 +88,8 @@ def on_calculix(folder, process, values, arguments):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         model = chosen.build(chosen.resolve(values))
-        options = {"route": arguments.route, "timeout": arguments.timeout, "mandrel_spring": arguments.spring}
         try:
-            save_bend(saved, model, get_solver("calculix", options).solve(model, folder))
+            save_bend(saved, model, solver.solve(model, folder))
         except SolveError as error:
             failed.write_text(str(error), encoding="utf-8")
     if failed.exists():
@@ -75,9 +119,8 @@ def references(arguments):
         values, expected = bend["parameters"], bend["expected"]
         sizes = [values[n] for n in ("outer_diameter", "wall_thickness", "thickness", "depth") if n in values]
         name = f"{bend['process']} {' x '.join(map(str, sizes))} {values.get('mandrel', '')}".strip()
-        folder = arguments.store / f"{arguments.route}-{number}"
         try:
-            outcome = on_calculix(folder, bend["process"], values, arguments)
+            outcome = on_calculix(f"reference-{number}", bend["process"], values, arguments)
         except InputError:
             outcome = "refused"
         if isinstance(outcome, str):
@@ -86,38 +129,63 @@ def references(arguments):
         outputs, result = outcome[0].outputs, outcome[1]
         others = [f"{n} {outputs[n]:.4g} ({value:.4g})" for n, value in expected.items() if n != "springback"]
         found, wanted = outputs["springback"], expected["springback"]
-        seconds = f"{result.details['cpu_seconds']:.0f}"
         row(
             name,
             f"{found:.3f}",
             wanted,
             f"{per_cent(found, wanted):+.1f}",
             ", ".join(others),
-            seconds,
+            seconds(result),
             ", ".join(result.doubts),
         )
 
 
-def meshes(arguments):
-    heading("Tube", "Solver", "Element, mm", "Springback", *map(str.title, SECTION))
-    for number, (tube, sizes) in enumerate(MESHES.items()):
+def refine(process, bends, outputs, arguments):
+    """Each mesh of each solver, against the finest that CalculiX has solved."""
+    titles = (output.replace("_", " ").capitalize() for output in outputs)
+    heading("Tube", "Solver", "Element, mm", "Springback", "Off, %", *titles, "CPU s", "Flags")
+    for number, (name, bend) in enumerate(bends.items()):
         if arguments.only and number not in arguments.only:
             continue
-        values, name = (
-            dict(zip(TUBE, tube, strict=True)),
-            "{} x {}, R {}, {} degrees, {} MPa, {}".format(*tube),
-        )
-        bends = [
-            on_calculix(
-                arguments.store / f"mesh-{number}-{size}", "tube-press", sized(values, size), arguments
+        solved = []
+        for size, layers in bend.calculix[: arguments.meshes]:
+            folder = "-".join([process, *name.split(), str(size), str(layers)])
+            outcome = on_calculix(folder, process, sized(bend.values, size), arguments, layers)
+            if isinstance(outcome, str):
+                row(name, "CalculiX", size, *[""] * (len(outputs) + 3), outcome)
+            else:
+                solved.append((f"CalculiX, {counted(outcome[1].details['layers'], 'layer')}", *outcome))
+        finest = solved[-1][1].outputs["springback"] if solved else np.nan
+        for size in bend.builtin[: arguments.builtin]:
+            fast = simulate(process, **sized(bend.values, size))
+            solved.append(("`builtin`", fast, fast.result))
+        for solver, measured, result in solved:
+            found = measured.outputs
+            row(
+                name,
+                solver,
+                f"{result.details['element_size']:.3g}",
+                f"{found['springback']:.3f}",
+                f"{per_cent(found['springback'], finest):+.1f}",
+                *(f"{found[output]:.{0 if found[output] > 1000 else 2}f}" for output in outputs),
+                seconds(result),
+                ", ".join(measured.flags),
             )
-            for size in sizes
-        ]
-        fast = simulate("tube-press", **sized(values, tube[0] / 20))
-        for solver, outcome in [*(("CalculiX", bend) for bend in bends), ("`builtin`", (fast, fast.result))]:
-            if not isinstance(outcome, str):
-                figures = (f"{outcome[0].outputs[output]:.3f}" for output in ("springback", *SECTION))
-                row(name, solver, f"{outcome[1].details['element_size']:.2g}", *figures)
+
+
+def seconds(result):
+    """Of CPU time. Only CalculiX's is known."""
+    if "cpu_seconds" not in result.details:
+        return ""
+    return f"{result.details['cpu_seconds']:.0f}" + " (retried)" * bool(result.details["repeats"])
+
+
+def meshes(arguments):
+    refine("tube-press", PRESSES, (*SECTION, "wrinkle_height"), arguments)
+
+
+def draws(arguments):
+    refine("tube-draw", DRAWS, ("moment", "radius_growth", "thinning", "distortion"), arguments)
 
 
 def sized(values, size):
@@ -129,7 +197,7 @@ def l25(arguments):
     cases = {c.name: plan.study.fixed | c.factors for c in plan.cases if c.set == "train"}
     # Thin walls wrinkle, and are slow to fail, so they go last.
     order = sorted(cases, key=lambda n: cases[n]["outer_diameter"] ** 2 / cases[n]["wall_thickness"])
-    outcomes = {n: on_calculix(arguments.store / n, plan.study.process, cases[n], arguments) for n in order}
+    outcomes = {n: on_calculix(n, plan.study.process, cases[n], arguments) for n in order}
     heading("Row", "Tube", "Yield", "Gap", "Springback", "Off, %", *map(str.title, SECTION), "CPU s", "Flags")
     differences = []
     for name, values in cases.items():
@@ -150,7 +218,7 @@ def l25(arguments):
             f"{slow['springback']:.3f} / {fast.outputs['springback']:.3f}",
             f"{off:+.1f}",
             *(f"{slow[n]:.2f} / {fast.outputs[n]:.2f}" for n in SECTION),
-            f"{result.details['cpu_seconds']:.0f}" + " (retried)" * bool(result.details["repeats"]),
+            seconds(result),
             f"{', '.join(measurement.flags) or 'none'} / {flags}" if measurement.flags or fast.flags else "",
         )
     if differences:
@@ -166,13 +234,14 @@ def main():
     common.add_argument("--spring", type=float, default=1.0, help="The solver option mandrel_spring.")
     common.add_argument("--timeout", type=float, default=3600, help="Seconds for each job.")
     common.add_argument("--stored", action="store_true", help="Start no CalculiX job.")
-    common.add_argument("--only", type=int, nargs="+", help="Places among the references or meshes, from 0.")
+    common.add_argument("--only", type=int, nargs="+", help="Places among the bends, from 0.")
+    common.add_argument("--meshes", type=int, help="Only so many of a bend's meshes on CalculiX.")
+    common.add_argument("--builtin", type=int, help="Only so many on builtin.")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("store", type=Path)
     commands = parser.add_subparsers(required=True)
-    commands.add_parser("l25", parents=[common]).set_defaults(command=l25)
-    commands.add_parser("meshes", parents=[common]).set_defaults(command=meshes)
-    commands.add_parser("references", parents=[common]).set_defaults(command=references)
+    for command in (references, meshes, l25, draws):
+        commands.add_parser(command.__name__, parents=[common]).set_defaults(command=command)
     arguments = parser.parse_args()
     arguments.command(arguments)
 

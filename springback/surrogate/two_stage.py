@@ -1,17 +1,19 @@
 """The tube paper's surrogate: averaged samples, scaling, and regression in two stages."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import config_context
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_array, check_consistent_length
 
 from springback.arrays import Array
 from springback.surrogate.regressors.estimator import PortableRegressor, group_labels
-from springback.surrogate.regressors.families import fit_family
-from springback.surrogate.regressors.predictors import TwoStage
+from springback.surrogate.regressors.families import fit_family, ridge_weights
+from springback.surrogate.regressors.predictors import TwoStage, standard_scale
 from springback.surrogate.repeats import Labels
 from springback.surrogate.validation import grouped_folds, setting_error
 
@@ -89,7 +91,26 @@ def ridge_sweep(
     table = np.column_stack([x, via, y])
     for training, held in grouped_folds(groups, seed, most=5) if np.ptp(groups) else ():
         rows = with_averages(table[training], averaged_samples, seed)
-        for i, j in np.ndindex(predicted.shape[:2]):
-            model = _fit_stages("ridge", rows, x.shape[1], seed, penalty=PENALTIES[j], solver=solvers[i])
-            predicted[i, j, held] = model.predict(x[held])
+        (centre, scale), inputs = standard_scale(rows), x.shape[1]
+        standard, unseen = (rows - centre) / scale, ((table[held] - centre) / scale)[:, :inputs]
+        for place, solver in enumerate(solvers):
+            between = [
+                _for_each_penalty(standard[:, :inputs], column, seed, solver) @ unseen.T
+                for column in standard.T[inputs:-1]
+            ]
+            weights = _for_each_penalty(standard[:, :-1], standard[:, -1], seed, solver)
+            found = weights[:, :inputs] @ unseen.T
+            found += sum(
+                weight[:, None] * each for weight, each in zip(weights.T[inputs:], between, strict=True)
+            )
+            predicted[place][:, held] = centre[-1] + scale[-1] * found
     return np.apply_along_axis(setting_error, 2, predicted, y, groups)
+
+
+def _for_each_penalty(x: Array, y: Array, seed: int, solver: str) -> Array:
+    """(penalties, inputs): the ridge's weights. One call solves them all."""
+    with (
+        config_context(assume_finite=True, skip_parameter_validation=True),
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+    ):
+        return ridge_weights(x, np.tile(y[:, None], len(PENALTIES)), seed, np.array(PENALTIES), solver)

@@ -12,6 +12,8 @@ from springback.surrogate.model.steps import Width
 from springback.surrogate.repeats import Labels, equal_weights
 
 LEVEL = 0.9
+NORMAL_75 = 1.15
+"""Three in four normal errors are smaller than so many standard deviations."""
 FEWEST_CONFORMAL = 9
 """Among fewer held-out errors, not even the largest bounds nine in ten new ones."""
 FEWEST_SETTINGS = 3
@@ -60,8 +62,15 @@ def interval_kind(groups: Labels) -> str:
 
 
 def interval_width(true: Array, held_out: HeldOut, groups: Labels, is_deviation: bool = False) -> Width:
-    """The held-out RMS error is a floor under the spread, which few rows can make too small."""
-    floor, count = float(np.sqrt(equal_weights(groups) @ (true - held_out.mean) ** 2)), len(np.unique(groups))
+    """The held-out errors' size is a floor under the spread, which few rows can make too small.
+
+    Given enough of them, that size comes from their upper quartile. The largest are extrapolations, made
+    by a fold that lacks a corner of the design, and would swell an RMS error tenfold.
+    """
+    errors, weights, count = np.abs(true - held_out.mean), equal_weights(groups), len(np.unique(groups))
+    floor = float(np.sqrt(weights @ errors**2))
+    if count >= FEWEST_CONFORMAL:
+        floor = _quantile(errors, weights, 0.75 + 0.25 / count) / NORMAL_75
     factor = interval_factor(
         true, HeldOut(held_out.mean, np.hypot(held_out.spread, floor)), groups, is_deviation
     )
@@ -94,5 +103,9 @@ def interval_factor(true: Array, held_out: HeldOut, groups: Labels, is_deviation
     if count < FEWEST_CONFORMAL:
         variance = max(float(weights @ ratios**2), 1.0 if is_deviation else 0.0)
         return float(stdtrit(count - 1, (1 + LEVEL) / 2) * np.sqrt(variance))
-    order = np.argsort(ratios)
-    return float(np.interp(LEVEL * (count + 1) / count, np.cumsum(weights[order]), ratios[order]))
+    return _quantile(ratios, weights, LEVEL * (count + 1) / count)
+
+
+def _quantile(values: Array, weights: Array, level: float) -> float:
+    order = np.argsort(values)
+    return float(np.interp(level, np.cumsum(weights[order]), values[order]))

@@ -106,6 +106,18 @@ def test_the_sweep_averages_inside_each_fold(monkeypatch):
     assert sizes == [20] * 5 + [25]
 
 
+@pytest.mark.parametrize("solver", two_stage.RIDGE_SOLVERS)
+def test_the_sweep_gives_the_errors_of_single_fits(solver):
+    (x, y), groups = sample(5), np.arange(5)
+    errors = [
+        TwoStageRegressor("ridge", 0, 2, solver).fit(x[rest], y[rest], x[rest] ** 2).predict(x[~rest])
+        - y[~rest]
+        for rest in groups != groups[:, None]
+    ]
+    swept = two_stage.ridge_sweep(x, y, x**2, groups, 0, 0, [solver])[0, two_stage.PENALTIES.index(2)]
+    assert swept == pytest.approx(np.abs(errors).mean(), rel=1e-3)
+
+
 def test_the_chosen_penalty_grows_with_the_noise():
     generator = np.random.default_rng(0)
     x, noise = generator.normal(size=(25, 8)), generator.normal(size=25)

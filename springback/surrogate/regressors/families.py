@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
+from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Lasso, LinearRegression, ridge_regression
 from sklearn.neural_network import MLPRegressor
@@ -31,6 +31,7 @@ from springback.surrogate.regressors.predictors import (
 from springback.surrogate.regressors.trees import Trees
 from springback.surrogate.settings import require_installed
 
+FOREST_TREES = 100
 Nodes = tuple[Any, Any, Any, Any, Any]
 """One tree's features, thresholds, left and right children (negative at a leaf) and values."""
 
@@ -52,9 +53,13 @@ def _linear(model: Any) -> Network:
 
 
 def _ridge(x: Array, y: Array, seed: int, penalty: float = 1.0, solver: str = "auto") -> Network:
-    """x and y are centred. A sweep makes thousands of fits, in which `Ridge` would mostly check its input."""
+    return Network(0.0, ridge_weights(x, y, seed, penalty, solver))
+
+
+def ridge_weights(x: Array, y: Array, seed: int, penalty: float | Array, solver: str) -> Array:
+    """x and y are centred. y may have several columns, each with its own penalty and its row of weights."""
     x = np.ascontiguousarray(x)
-    return Network(0.0, ridge_regression(x, y, penalty, solver=solver, random_state=seed, check_input=False))
+    return np.asarray(ridge_regression(x, y, penalty, solver=solver, random_state=seed, check_input=False))
 
 
 def from_mlp(model: MLPRegressor) -> Network:
@@ -100,8 +105,16 @@ def _nodes(model: DecisionTreeRegressor) -> Nodes:
 
 
 def _forest(x: Array, y: Array, seed: int) -> Trees:
-    trees = RandomForestRegressor(random_state=seed).fit(x, y).estimators_
-    return _join(map(_nodes, trees), 0.0, 1 / len(trees))
+    """scikit-learn's random forest. On few rows, its class takes four times as long as its trees do."""
+    state, single = np.random.RandomState(seed), x.astype(np.float32)
+
+    def tree(seed: int) -> Nodes:
+        state.seed(seed)
+        counts = np.bincount(state.randint(len(y), size=len(y)), minlength=len(y)).astype(float)
+        state.seed(seed)
+        return _nodes(DecisionTreeRegressor(random_state=state).fit(single, y, counts, check_input=False))
+
+    return _join(map(tree, state.randint(2**31 - 1, size=FOREST_TREES)), 0.0, 1 / FOREST_TREES)
 
 
 def _boosting(x: Array, y: Array, seed: int) -> Trees:

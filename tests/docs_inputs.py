@@ -77,6 +77,7 @@ INPUTS = {
     "docs/analysis.md": analysis,
     "docs/calibration.md": calibration,
     "docs/compensation.md": compensation,
+    "docs/export.md": first_run,
     "docs/genetic-networks.md": genetic_networks,
     "docs/inline.md": inline,
     "docs/tensile-tests.md": materials,

@@ -129,7 +129,8 @@ def results(name, keys):
     def solve():
         planned = Study(**keys)
         for label, rows in design_study(planned, get_engine(planned))[1].items():
-            yield from ({"set": label} | row | bend(keys["process"], keys["fixed"] | row) for row in rows)
+            for row in rows:
+                yield {"set": label} | row | bend(keys["process"], keys["fixed"] | row, planned.solver)
 
     return kept(name, solve)
 

@@ -37,6 +37,7 @@ def test_five_final_angles_halve_the_error_of_either_control(bends, bend_model):
 def test_two_settings_help_and_their_interval_holds(bends, bend_model):
     true = bends.shop(200, seed=99)
     models = [transfer(bend_model, bends.shop(2, seed)) for seed in range(8)]
+    assert "too few for a cross-validation" in " ".join(models[0].summary["notes"])
     found = pd.concat(predict(model, true) for model in models)
     assert np.mean([error(model, true) for model in models]) < 0.25 * error(bend_model, true)
     assert found.final_angle.between(found.final_angle_low, found.final_angle_high).mean() > 0.88

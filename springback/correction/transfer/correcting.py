@@ -52,6 +52,11 @@ def transfer_table(
         for name in read.rows.outputs
         if name not in measured.outputs
     ]
+    if len(np.unique(measured.groups)) < FEWEST_SETTINGS:
+        notes.append(
+            "Two settings are too few for a cross-validation to judge the transfer, so its intervals rest on "
+            "how shops usually differ. Check it with a third bend."
+        )
     if given.source:
         notes.append("The model's earlier measurements are replaced. To keep them, add them to this table.")
     steps, facts = [], {}

@@ -23,8 +23,8 @@ from springback.surrogate.regressors.predictors import Leveraged, UncertainPredi
 
 ZERO = {"mm": 0.15, "degrees": 0.4}
 """Of the setting, by its unit. The frame gives as much again under the mean load."""
-TOOL = 0.012
-"""Of the setting: a die's width, or a drive's ratio."""
+TOOL = {"mm": 0.03, "degrees": 0.012}
+"""Of the setting: a die's width and the wear of its shoulders, or a drive's ratio."""
 STATED = {"mm": 0.025, "MPa": 0.08}
 """The share by which a size or a strength is not what is stated."""
 MATERIAL = 0.12
@@ -120,8 +120,8 @@ def _patterns(source: BendModel, name: str, scaled: str, points: Array) -> Itera
             yield EFFECT * (columns[scaled] - np.mean(along, axis=0))
     if setting and by_setting is not None:
         yield ZERO[setting.unit] * by_setting
-        yield TOOL * setting.values * by_setting
+        yield TOOL[setting.unit] * setting.values * by_setting
         for load in [np.abs(columns[each]) for each in LOADS if each in columns][:1]:
             yield ZERO[setting.unit] * by_setting * load / load.mean()
     elif name in ANGLES and "loaded_angle" in columns and name != "springback":
-        yield TOOL * columns["loaded_angle"]
+        yield TOOL["degrees"] * columns["loaded_angle"]

@@ -1,33 +1,25 @@
-"""Adaptive designs beside Latin hypercubes of the same size, scored on 1,100 other air bends."""
+"""Adaptive designs beside Latin hypercubes of the same size, scored on the suite's runs of air-mild."""
 
 import pandas as pd
-from studies import SHEET, sheet_pool, solved, sound
+from studies import FOLDER, JOBS, sound
+from suite import DEVELOPMENT, results
 
-from springback.workflows.prediction import predict
+from springback import predict, run_study
 
-START, RUNS, SEEDS = 12, 28, 5
+STUDY, START, RUNS, SEEDS = DEVELOPMENT["air-mild"], 12, 28, range(10, 13)
 
 
-def error(name, runs, seed, adaptive=""):
-    run = solved(
-        f"{name}-{seed}",
-        SHEET + f'[design.train]\nkind = "lhs"\nruns = {runs}\nseed = {seed}\n{adaptive}',
-    )
-    assert len(run.cases) == RUNS
-    found = predict(run.folder, UNSEEN)
+def error(runs, seed):
+    keys = {"design": {"train": {"kind": "lhs", "runs": runs, "seed": seed}}}
+    keys |= {"adaptive": {"budget": RUNS - runs, "seed": seed}} if runs < RUNS else {}
+    run = run_study(STUDY | keys, FOLDER / f"adaptive-{runs}-{seed}", jobs=JOBS)
+    found = predict(run.folder, sound(results("air-mild", STUDY))[[*STUDY["factors"], "springback"]])
     return (found["springback_predicted"] - found["springback"]).abs().mean()
 
 
 if __name__ == "__main__":
-    UNSEEN = sound(sheet_pool().results)
     table = pd.DataFrame(
-        {
-            "Latin hypercube": error("lhs", RUNS, seed),
-            "adaptive": error(
-                "adaptive", START, seed, f"[adaptive]\nbudget = {RUNS - START}\nseed = {seed}\n"
-            ),
-        }
-        for seed in range(SEEDS)
+        {"Latin hypercube": error(RUNS, seed), "adaptive": error(START, seed)} for seed in SEEDS
     )
     table.loc["mean"] = table.mean()
     print(table.round(4).to_string())

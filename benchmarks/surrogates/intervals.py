@@ -1,56 +1,47 @@
-"""How often the 90 % interval holds, pooled over many training sets and the runs that they did not see."""
+"""How often the 90 % interval holds with fewer runs, and with a thickness that is logged as measured.
+
+python benchmarks/surrogates/intervals.py development|held-out [NAME...]
+"""
 
 import numpy as np
 import pandas as pd
-from studies import paper_study, sheet_pool, sound, tube_pool
+from suite import chosen, results
 
-from springback.workflows.fitting import fit
-from springback.workflows.prediction import predict
+from springback import fit, predict
 
-OUTPUTS = ["springback", "loaded_angle", "final_angle"]
-SETS = ((6, "auto", 30), (12, "auto", 30), (25, "auto", 30), (25, "linear", 30))
+SETS, LOGGED_SHARE = 6, 0.005
 
 
-def covered(model, unseen):
-    found = predict(model, unseen)
-    return {name: found[name].between(found[f"{name}_low"], found[f"{name}_high"]).mean() for name in OUTPUTS}
+def logged(train, keys, generator):
+    """Three parts at each setting. Their thickness is logged with a scatter, and so is their springback."""
+    parts = pd.concat([train] * 3, ignore_index=True)
+    names = [name for name in ("thickness", "wall_thickness") if name in keys["factors"]] + ["springback"]
+    return parts.assign(
+        **{name: parts[name] * generator.normal(1, LOGGED_SHARE, len(parts)) for name in names}
+    )
 
 
-def random_training_sets(run, results, rows, model, draws):
-    for seed in range(draws):
-        train = results.drop(columns="set").sample(rows, random_state=seed)
-        fitted = fit(train, run.factors, OUTPUTS, model=model, process=run.study.process, fixed=run.constants)
-        yield covered(fitted, sound(results.drop(train.index)))
-
-
-def orthogonal_training_sets():
-    """Each L25 alone, on the pool's runs inside its ranges. It also counts the warnings of defects."""
-    pool, shares, warned = tube_pool(), [], []
-    for run in map(paper_study, range(14)):
-        train = run.results[run.results["set"] == "train"]
-        model = fit(train, run.factors, OUTPUTS, process="tube-press", fixed=run.constants)
-        noted = pool.assign(notes=predict(model, pool)["prediction_notes"].astype(str).to_numpy())
-        inside = noted[~noted["notes"].str.contains("outside")]
-        shares.append(covered(model, sound(inside)))
-        warned.append(inside["notes"].str.contains("near runs").groupby(inside["flags"] != "").mean())
-    sound_runs, flagged_runs = pd.DataFrame(warned).mean()
-    print(f"'Near runs flagged' marks {flagged_runs:.0%} of flagged runs and {sound_runs:.0%} of the others.")
-    return shares
-
-
-def pooled(shares):
-    shares = pd.DataFrame(shares)
-    return shares.mean().to_dict() | {"springback, worst tenth": np.quantile(shares["springback"], 0.1)}
+def coverages(study, keys):
+    sound = results(study, keys).query("status == 'done' and flags == ''")
+    if "springback" not in sound:
+        return
+    sound = sound[[*keys["factors"], "springback"]]
+    for seed in range(SETS):
+        generator = np.random.default_rng(seed)
+        rows = sound.sample(frac=1, random_state=generator)
+        sets = {"6": rows[:6], "12": rows[:12], "12, logged": logged(rows[:12], keys, generator)}
+        for label, train in sets.items():
+            model = fit(
+                train, list(keys["factors"]), "springback", process=keys["process"], fixed=keys["fixed"]
+            )
+            unseen = rows[12:]
+            if "material" in unseen:
+                unseen = unseen[unseen["material"].isin(train["material"])]
+            found = predict(model, unseen)
+            inside = found["springback"].between(found["springback_low"], found["springback_high"])
+            yield {"settings": label, "coverage": inside.mean()}
 
 
 if __name__ == "__main__":
-    table = {"tube, auto, 14 L25 sets": pooled(orthogonal_training_sets())}
-    for name, run, results in (
-        ("tube", paper_study(0), tube_pool()),
-        ("sheet", sheet_pool(), sheet_pool().results),
-    ):
-        print(f"{name}: {len(sound(results))} unflagged runs")
-        for rows, model, draws in SETS:
-            label = f"{name}, {model}, {draws} sets of {rows}"
-            table[label] = pooled(random_training_sets(run, results, rows, model, draws))
-    print(pd.DataFrame(table).T.round(3).to_string())
+    table = pd.DataFrame(row for name, keys in chosen().items() for row in coverages(name, keys))
+    print(table.groupby("settings", sort=False)["coverage"].describe([0.1, 0.5]).round(2).to_string())

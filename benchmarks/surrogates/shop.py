@@ -94,8 +94,8 @@ if __name__ == "__main__":
     die_angle = solved("die-angle", DIE_ANGLE)
     tables = [
         transfer_table("die-angle", DIE_ANGLE, die_angle),
-        transfer_table("paper", PAPER, paper_study(0)),
+        transfer_table("paper", PAPER, paper_study()),
     ]
     print(pd.concat(tables).astype(float).round(3).to_string())
-    print(papers_table_six(paper_study(0)).round(3).to_string())
+    print(papers_table_six(paper_study()).round(3).to_string())
     compensation_errors(die_angle)

@@ -47,7 +47,7 @@ def friedman(rows, seed):
 
 
 def main(folder):
-    run, study = paper_study(0), folder / "study.sbm"
+    run, study = paper_study(), folder / "study.sbm"
     command("springback fit, the paper's study, 10 outputs", "fit", run.folder, "--out", study)
     setting = [f"{name}={run.results[name][0]}" for name in run.factors]
     command("springback predict, one setting", "predict", study, *setting)

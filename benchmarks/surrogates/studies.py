@@ -4,12 +4,9 @@ SPRINGBACK_BENCHMARKS names another folder, and SPRINGBACK_JOBS limits the cores
 """
 
 import os
-import re
 import runpy
-import tomllib
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from springback.campaign import add_cases, open_run
@@ -22,15 +19,6 @@ FOLDER = Path(os.environ.get("SPRINGBACK_BENCHMARKS", PROJECT / "out" / "benchma
 JOBS = int(os.environ.get("SPRINGBACK_JOBS", 0)) or None
 PAPER = (PROJECT / "cases" / "tube-7075.toml").read_text()
 DIE_ANGLE = (PROJECT / "cases" / "die-angle" / "study.toml").read_text()
-SHEET = """process = "sheet-air"
-
-[factors]
-yield_strength = { min = 150, max = 450 }
-hardening_exponent = { min = 0.1, max = 0.25 }
-thickness = { min = 1.5, max = 3 }
-depth = { min = 3, max = 14 }
-
-"""
 SHOP = runpy.run_path(str(PROJECT / "cases" / "die-angle" / "simulated_shop.py"))
 
 
@@ -44,33 +32,12 @@ def solved(name, text):
     return run_study(file, FOLDER / name, jobs=JOBS)
 
 
-def paper_study(number):
-    """Number 0 is the paper's. In the others, each factor's ends move by up to a sixth of its range.
-
-    From number 6 on there are no test runs.
-    """
-    text, generator = PAPER.replace("seed = 1", f"seed = {number + 1}"), np.random.default_rng(number)
-    for name, levels in tomllib.loads(PAPER)["factors"].items() if number else ():
-        ends = np.array([levels[0], levels[-1]]) + np.ptp(levels) * generator.uniform(-1 / 6, 1 / 6, 2)
-        text = re.sub(rf"{name} = \[.*\]", f"{name} = {np.linspace(*ends, 5).round(3).tolist()}", text)
-    if number > 5:
-        text = with_designs(text, '[design.train]\nkind = "orthogonal"\n')
-    return solved(f"paper-{number}", text)
+def paper_study():
+    return solved("paper", PAPER)
 
 
 def with_designs(text, designs):
     return text[: text.index("[design.")] + designs
-
-
-def sheet_pool():
-    """Air bends, because they are cheap enough for over a thousand."""
-    return solved("sheet-pool", SHEET + '[design.test]\nkind = "random"\nruns = 1100\nseed = 99\n')
-
-
-def tube_pool():
-    """The random runs of the first six tube studies. They differ only in their ranges."""
-    results = pd.concat([paper_study(number).results for number in range(6)], ignore_index=True)
-    return results[results["set"] == "test"]
 
 
 def sound(results):

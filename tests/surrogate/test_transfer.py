@@ -44,6 +44,16 @@ def test_two_settings_help_and_their_interval_holds(bends, bend_model):
     assert (found.final_angle_high - found.final_angle_predicted).median() < error(bend_model, true)
 
 
+def test_a_gauge_that_reads_a_degree_high_does_not_pass_for_the_material(bends):
+    def small(count, seed):
+        table = bends.table(count, seed)[[*bends.inputs[:3], "springback"]]
+        return table.assign(springback=table.eval("yield_strength / 4 / (outer_diameter - wall_thickness)"))
+
+    model, true = fit(small(20, 0), bends.inputs[:3], "springback"), small(100, 1)
+    shop = transfer(model, small(3, 2).eval("springback = springback + 1"))
+    assert (predict(shop, true).springback_predicted - true.springback - 1).abs().mean() < 0.05
+
+
 def test_a_frame_that_gives_under_load_is_found_from_the_force(sheet_model):
     """The shop is the model itself, at a depth that is short by 0.3 mm at the mean force."""
     points = sheet_model.space.at(np.random.default_rng(0).uniform(0.1, 1, (100, 3)))

@@ -13,7 +13,7 @@ import numpy as np
 from springback.arrays import Array
 from springback.correction.model.angles import ANGLES
 from springback.correction.model.bend_model import BendModel
-from springback.correction.model.machine import setting_at
+from springback.correction.model.machine import Setting, setting_at
 from springback.surrogate.gaussian_process import size_of
 from springback.surrogate.kriging.fitting import Prior, axes_of, fit_kriging, median_kernel
 from springback.surrogate.kriging.posterior import Axes
@@ -23,6 +23,8 @@ from springback.surrogate.regressors.predictors import Leveraged, UncertainPredi
 
 ZERO = {"mm": 0.15, "degrees": 0.4}
 """Of the setting, by its unit. The frame gives as much again under the mean load."""
+MACHINE = 0.6
+"""Degrees: both together, where the model has no setting to carry them."""
 TOOL = {"mm": 0.03, "degrees": 0.012}
 """Of the setting: a die's width and the wear of its shoulders, or a drive's ratio."""
 STATED = {"mm": 0.025, "MPa": 0.08}
@@ -56,18 +58,23 @@ class Discrepancy:
         values = source.evaluate(points, [scaled])[scaled].mean
         points, values = points[np.isfinite(values)], values[np.isfinite(values)]
         mean = float(np.abs(values).mean())
-        size = max(mean if scaled != name else 3 * size_of(values) + 0.1 * mean, 1e-9)
-        patterns = np.nan_to_num([np.zeros(len(points)), *_patterns(source, name, scaled, points)])
+        size = max(mean if scaled == "springback" else 3 * size_of(values) + 0.1 * mean, 1e-9)
+        columns = {key: column.mean for key, column in source.evaluate(points, source.outputs).items()}
+        setting = setting_at(source, points, columns.get("loaded_angle", columns[name]))
+        found = _patterns(source, name, scaled, points, columns, setting)
+        patterns = np.nan_to_num([np.zeros(len(points)), *found])
         patterns = patterns[np.argsort(-(patterns**2).sum(axis=1))[:MOST_PATTERNS]].T
         x = space.encode(points)
         axes = axes_of(np.vstack([x, space.encode(space.ends)]), logarithmic=False)
         for polynomial in islice(growing_polynomials(x, patterns, np.ones(len(x)), axes), MOST_TERMS):
             if np.std(polynomial.predict(x) - patterns) <= 0.01 * np.std(patterns):
                 break
-        # A ratio is off by a share of 1 - ratio, which takes a constant as large as the share.
-        constant = (
-            MATERIAL if name.endswith("_ratio") else 0.1 * size if name in ANGLES else 0.2 * mean + 0.1 * size
-        )
+        constant = 0.2 * mean + 0.1 * size
+        if name.endswith("_ratio"):  # It is off by a share of 1 - ratio, which takes so large a constant.
+            constant = MATERIAL
+        elif name in ANGLES:
+            # A shop takes springback from the tool's angle, so that has the machine's zero and give in it.
+            constant = float(np.hypot(0.1 * size, 0.0 if setting and name != "springback" else MACHINE))
         shares = (MATERIAL, *np.ones(patterns.shape[1]))
         prior = Prior(0.0, constant, 0.01 * size, 0.08 * size, 0.02 * size, shares, length=1.2, common=0.7)
         return cls(name, (scaled,), axes, polynomial, prior)
@@ -89,7 +96,14 @@ class Discrepancy:
         return kernel(wide, wide) + kernel.noise**2 * np.eye(len(x))
 
 
-def _patterns(source: BendModel, name: str, scaled: str, points: Array) -> Iterator[Array]:
+def _patterns(
+    source: BendModel,
+    name: str,
+    scaled: str,
+    points: Array,
+    columns: dict[str, Array],
+    setting: Setting | None,
+) -> Iterator[Array]:
     """How each cause, at one standard deviation, changes the output at these points."""
 
     def at(place: int, values: Array, output: str) -> Array:
@@ -103,8 +117,6 @@ def _patterns(source: BendModel, name: str, scaled: str, points: Array) -> Itera
             2 * step
         )
 
-    columns = {key: column.mean for key, column in source.evaluate(points, source.outputs).items()}
-    setting = setting_at(source, points, columns.get("loaded_angle", columns[name]))
     by_setting = setting.slope if setting and name in ANGLES and name != "springback" else None
     for place, item in enumerate(source.space.inputs):
         if item.low == item.high:

@@ -14,6 +14,7 @@ from .errors import InputError as InputError
 from .errors import SolveError as SolveError
 from .fe.materials.named import get_material as get_material
 from .fe.simulation import simulate as simulate
+from .fe.simulation import simulate_settings as simulate_settings
 from .inline.control.controller import Controller as Controller
 from .inline.models.inline_model import load_inline_model as load_inline_model
 from .inline.signals import Recording as Recording

@@ -46,7 +46,6 @@ def assemble(values: Values, material: Material) -> fe.Model:
         **sized(values, thickness / 4),
         grading=fe.Grading((-thickness, flange), coarsest=3),
         thickness_stress=True,
-        restraint="in_dies",
     )
 
 

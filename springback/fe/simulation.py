@@ -3,12 +3,13 @@
 import math
 import tempfile
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from springback.arrays import Array
-from springback.errors import SolveError
+from springback.errors import InputError, SolveError
 from springback.fe.model import Model, Result
 from springback.fe.parameters import Values
 from springback.fe.plots import BendView, curve_charts
@@ -70,6 +71,33 @@ class Simulation(Bend):
         }
 
 
+class Series:
+    """One part at several settings. Taken in rising order, each goes on from where the last one was.
+
+    `largest` is the furthest setting to expect, for which the blank and the tools must be long enough.
+    """
+
+    def __init__(self, process: Process, solver: Solver, largest: float | None = None) -> None:
+        sharing = solver.sharing() if largest is not None else None
+        self.process, self.solver, self.largest = process, sharing or solver, largest if sharing else None
+
+    def model(self, values: Values) -> Model:
+        process, model = self.process, self.process.build(values)
+        if process.passes_through and self.largest is not None and values[process.setting] < self.largest:
+            with suppress(InputError):  # a setting that cannot be made shares nothing
+                model = process.build({**values, process.setting: self.largest}).driven_as(model)
+        self.solver.check(model)
+        return model
+
+    def simulate(self, values: Values) -> Simulation:
+        """For resolved values."""
+        model = self.model(values)
+        self.solver.check_installed()
+        with tempfile.TemporaryDirectory(prefix="springback-") as folder:
+            result = self.solver.solve(model, Path(folder))
+        return Simulation.measured(self.process, values, model, result)
+
+
 def simulate(
     process: str | Process,
     /,
@@ -81,13 +109,7 @@ def simulate(
     """Bend one part and let it spring back. Raises InputError before solving, and SolveError after."""
     chosen = get_process(process)
     values = chosen.resolve(parameters)
-    model = chosen.build(values)
-    engine = get_solver(solver, solver_options) if isinstance(solver, str) else solver
-    engine.check(model)
-    engine.check_installed()
-    with tempfile.TemporaryDirectory(prefix="springback-") as folder:
-        result = engine.solve(model, Path(folder))
-    return Simulation.measured(chosen, values, model, result)
+    return Series(chosen, get_solver(solver, solver_options)).simulate(values)
 
 
 def simulate_settings(
@@ -99,9 +121,17 @@ def simulate_settings(
     solver_options: Mapping[str, Any] | None = None,
     **parameters: Any,
 ) -> list[Simulation]:
-    """The same part at each of several values of the process's setting, such as its bend_angle."""
-    name = get_process(process).setting
-    return [
-        simulate(process, solver=solver, solver_options=solver_options, **parameters, **{name: setting})
-        for setting in settings
-    ]
+    """The same part at each of several values of the process's setting, such as its bend_angle.
+
+    Where the largest bend passes through the others, `builtin` solves their common start once.
+    """
+    chosen = get_process(process)
+    if chosen.setting in parameters:
+        raise InputError("is what the settings give. Leave it out.", chosen.setting)
+    cases = [chosen.resolve(parameters | {chosen.setting: setting}) for setting in settings]
+    by_setting = {values[chosen.setting]: values for values in cases}
+    for values in cases:
+        chosen.build(values)  # refuses a bad one before anything is solved
+    series = Series(chosen, get_solver(solver, solver_options), max(by_setting, default=None))
+    solved = {setting: series.simulate(by_setting[setting]) for setting in sorted(by_setting)}
+    return [solved[values[chosen.setting]] for values in cases]

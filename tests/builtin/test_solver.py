@@ -29,7 +29,7 @@ def model_of(process, **parameters):
 )
 def test_the_tools_work_equals_the_energy_in_the_part(process, parameters):
     energies = springback.simulate(process, **parameters).result.history.energies
-    stored = sum(energies[name] for name in ("internal", "kinetic", "hourglass", "damping"))
+    stored = sum(energy for name, energy in energies.items() if name != "work")
     np.testing.assert_allclose(stored, energies["work"], atol=0.01 * energies["work"][-1])
 
 
@@ -45,8 +45,9 @@ def test_friction_raises_the_punch_force_as_statics_says():
     ends = {}
     for friction in (0.0, 0.2):
         bend = springback.simulate("sheet-air", friction=friction, depth=12)
-        horizontal, vertical, _ = bend.result.history.loads["die"][85]
-        slope = np.radians(bend.curves()["angle"][85]) / 2
+        late = np.searchsorted(bend.result.history.progress, 0.85)
+        horizontal, vertical, _ = bend.result.history.loads["die"][late]
+        slope = np.radians(bend.curves()["angle"][late]) / 2
         ends[friction] = slope - np.arctan2(-horizontal, vertical)
     assert ends == pytest.approx({0.0: 0, 0.2: np.arctan(0.2)}, abs=0.01)
 
@@ -64,13 +65,45 @@ def test_the_rate_term_raises_the_force_by_johnson_and_cook():
     assert (force(100) - force(10)) / plain == pytest.approx(0.02 * np.log(10), rel=0.1)
 
 
-def test_a_run_that_is_too_fast_is_repeated_slower_and_says_so(tmp_path):
-    model = model_of("sheet-air")
-    assert "kinetic_energy" in solver.solve_once(model, model.element_size, 0.15).doubts
-    result = get_solver("builtin", {"slowness": 0.15}).solve(model, tmp_path)
-    assert not result.doubts
-    assert result.details["slowness"] > 0.15
-    assert result.details["repeats"][0].startswith("slower: the kinetic energy")
+def test_a_run_that_is_made_too_fast_is_doubted():
+    assert "kinetic_energy" in springback.simulate("sheet-air", solver_options={"slowness": 0.15}).doubts
+
+
+@pytest.mark.parametrize(
+    ("process", "parameters", "load"),
+    [
+        ("sheet-air", {}, "peak_force"),
+        ("tube-draw", {"bend_angle": 25, "wall_thickness": 2, "material": "304L"}, "torque"),
+    ],
+)
+def test_the_usual_pace_is_quasi_static(process, parameters, load):
+    usual, slow = (
+        springback.simulate(process, solver_options={"slowness": slowness}, **parameters).outputs
+        for slowness in (1, 3)
+    )
+    assert (usual["springback"], usual[load]) == pytest.approx((slow["springback"], slow[load]), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("process", "settings", "parameters"),
+    [
+        ("sheet-air", [9, 6, 8, 9], {}),
+        ("tube-draw", [50, 30, 46], {"wall_thickness": 2, "material": "304L"}),
+        ("tube-draw", [40, 30], {"wall_thickness": 2, "material": "304L", "mandrel_retraction": 5}),
+    ],
+)
+def test_settings_share_a_solve_and_give_what_separate_ones_do(process, settings, parameters):
+    bends = springback.simulate_settings(process, settings, **parameters)
+    name = get_process(process).setting
+    assert [bend.values[name] for bend in bends] == settings
+    for bend in bends[:2]:
+        alone = springback.simulate(process, **parameters, **{name: bend.values[name]})
+        assert bend.outputs["final_angle"] == pytest.approx(alone.outputs["final_angle"], abs=0.02)
+        for output in alone.outputs.keys() - {"pressure_die_load"}:
+            assert bend.outputs[output] == pytest.approx(alone.outputs[output], rel=0.05, abs=0.05)
+        assert not bend.doubts
+        if bend is bends[0]:
+            assert bend.result.details["steps"] < 0.7 * alone.result.details["steps"]
 
 
 @pytest.mark.parametrize(
@@ -127,22 +160,22 @@ def test_an_unknown_option_is_refused():
 @pytest.mark.parametrize(
     ("process", "parameters", "element", "angles"),
     [
-        ("tube-press", {}, "shell", (34.4542, 4.8492)),
-        ("tube-pure", SHORT_PURE, "shell", (20.0, 6.0878)),
-        ("tube-draw", {"bend_angle": 15, "mandrel_retraction": 3, **RIGID_DRAW}, "shell", (15.0201, 0.7493)),
-        ("sheet-air", {"material": "DC04"}, "solid", (57.0414, 4.1637)),
+        ("tube-press", {}, "shell", (34.478, 4.8281)),
+        ("tube-pure", SHORT_PURE, "shell", (20.0, 6.0972)),
+        ("tube-draw", {"bend_angle": 15, "mandrel_retraction": 3, **RIGID_DRAW}, "shell", (15.0218, 0.7555)),
+        ("sheet-air", {"material": "DC04"}, "solid", (57.0109, 4.1725)),
         (
             "sheet-air",
             {"width": 20, "depth": 5, "back_stress": 40, "saturated_modulus": 180e3},
             "shell",
-            (29.9292, 2.6582),
+            (29.8754, 2.6607),
         ),
-        ("sheet-air", {"die_opening": 16, "depth": 5, "punch_radius": 2}, "solid", (63.2516, 1.6992)),
+        ("sheet-air", {"die_opening": 16, "depth": 5, "punch_radius": 2}, "solid", (63.2161, 1.6974)),
     ],
 )
 def test_results_move_only_with_the_solver_version(process, parameters, element, angles):
     """Stored cases are reused while the version stands. If a change moves these, raise it."""
     bend = springback.simulate(process, **parameters)
-    assert (solver.VERSION, bend.result.details["element"]) == (1, element)
+    assert (solver.VERSION, bend.result.details["element"]) == (2, element)
     assert bend.outputs["loaded_angle"] == pytest.approx(angles[0], rel=5e-4)
     assert bend.outputs["springback"] == pytest.approx(angles[1], rel=2e-3)

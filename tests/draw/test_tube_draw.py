@@ -96,8 +96,9 @@ def test_the_dies_do_not_jam_a_thick_wall():
     assert long.outputs["springback"] > 1.3 * short.outputs["springback"]
     assert long.outputs["radius_growth"] > 0
     assert not long.flags | long.doubts
-    # By statics, the die's far end carries the torque over the lever of three diameters.
-    assert long.outputs["pressure_die_load"] == pytest.approx(long.outputs["torque"] / 30, rel=0.15)
+    # By statics, the die's far end carries the torque over the lever of three diameters. The wall that
+    # thickens between the dies adds to that, and a jam would more than double it.
+    assert 1 < long.outputs["pressure_die_load"] / (long.outputs["torque"] / 30) < 1.3
 
 
 def test_a_pushed_pressure_die_exerts_its_force():

@@ -163,7 +163,7 @@ def test_a_holder_under_force_drags_by_coulombs_law(solve):
     pull = tip(x=Travel({"pull": 0.1}), y=Travel(), turn=Travel())
     tools = (pad("holder", 1, y=Force({"close": -2000})), pad("bed", -1), pull)
     release = Release((Support("end", "clamped"),))
-    model = cantilever(*tools, stages=("close", "pull"), supports=(), release=release, restraint="in_dies")
+    model = cantilever(*tools, stages=("close", "pull"), supports=(), release=release)
     history = solve(model).history
     sliding = (history.progress > 1.5) & (history.progress < 1.9)
     assert history.loads["bed"][sliding, 1].mean() == pytest.approx(2000, rel=0.02)
@@ -190,8 +190,6 @@ def test_grooves_press_a_tube_into_a_path_that_turns_both_ways(solve):
 
     tube = {"blank": Blank(RoundTube(10, 1.5), 0.0, 80.0), "grading": Grading((0, 80))}
     soft = replace(ELASTIC, poisson_ratio=0.3, flow_curve=SwiftCurve(150, 0.1, 0.02))
-    result = solve(
-        cantilever(die("bed", -1, 0), die("top", 1, -drop), **tube, material=soft, restraint="in_dies")
-    )
+    result = solve(cantilever(die("bed", -1, 0), die("top", 1, -drop), **tube, material=soft))
     line, wanted = tube["blank"].centre_line(result.loaded.points), path.sampled(50)[0]
     assert line[:, 1] == pytest.approx(np.interp(line[:, 0], *wanted.T), abs=0.1)

@@ -54,7 +54,6 @@ def with_tool(*arguments, **fields):
         (lambda: replace(SHEET, release=replace(SHEET.release, grips=("die",))), "has none"),
         (lambda: replace(SHEET, supports=(Support("end", "mirror"),)), "symmetry"),
         (lambda: replace(SHEET, element_size=math.nan), "element_size"),
-        (lambda: replace(SHEET, restraint="tight"), "no restraint"),
         (with_tool("ghost", y=Travel({"bend": 3})), "'ghost' acts on nothing"),
         (with_tool("hand", grips=(40, 50)), "outside the blank"),
         (with_tool("hand", grips=(20, 20.1)), "may miss every row"),

@@ -78,6 +78,7 @@ def answers(source: BendModel | Process, jobs: Sequence[Job], solver: str | None
     for row, job in enumerate(jobs):
         by_part[repr(job.values)].append(row)
     for rows in by_part.values():
+        rows.sort(key=lambda row: jobs[row].goal.final_angle or 0)
         goals = [jobs[row].goal for row in rows]
         searches = searches_on_solver(source, goals, jobs[rows[0]].values, solver or "builtin")
         for row, search, goal in zip(rows, searches, goals, strict=True):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,14 @@ import numpy as np
 from springback.errors import InputError, SolveError
 from springback.fe.materials.declaration import build_material
 from springback.fe.processes.process import Process
-from springback.fe.simulation import Simulation, simulate
+from springback.fe.simulation import Series, Simulation
+from springback.fe.solvers import get_solver
 
 AIM, TOLERANCE = 0.01, 0.05
 """In degrees: where the search stops, and what it still accepts once its solves are used up."""
 MOST_SOLVES = 14
+MARGIN = 1.03
+"""On the largest first guess: how far a search is expected to go."""
 
 
 def can_be_made(process: Process, values: dict[str, Any]) -> bool:
@@ -25,13 +28,29 @@ def can_be_made(process: Process, values: dict[str, Any]) -> bool:
     return True
 
 
+def _ends(process: Process, values: dict[str, Any]) -> tuple[float, float]:
+    parameter = process.parameter(process.setting)
+    low, high = process.setting_range(process.resolve(values))
+    return max(parameter.low, low), min(parameter.high, high)
+
+
+def _rough_setting(process: Process, values: dict[str, Any], final_angle: float) -> float:
+    resolved = process.resolve(values)
+    if process.first_guess is None:
+        return float(resolved.get(process.setting, np.mean(_ends(process, values))))
+    return process.first_guess(resolved, build_material(resolved), final_angle)
+
+
 @dataclass
 class SettingSearch:
-    process: Process
+    series: Series
     values: dict[str, Any]
     final_angle: float
-    solver: str
-    solved: dict[float, Simulation] = field(default_factory=dict)
+    solved: dict[float, Simulation]
+
+    @property
+    def process(self) -> Process:
+        return self.series.process
 
     def run(self) -> float:
         setting = self._first_guess()
@@ -65,10 +84,11 @@ class SettingSearch:
             # Over a shorter step, the solver's noise would decide.
             if abs(rise := self._miss(other) - self._miss(best)) > TOLERANCE and rise / (other - best) > 0:
                 return rise / (other - best)
-        loaded = self.solved[best].outputs["loaded_angle"]
-        usual = (
-            1.0 if self.process.parameter(self.process.setting).unit == "degrees" else max(loaded, 1.0) / best
-        )
+        final = self._solve(best)
+        if step := self._guess(final + 0.5) - self._guess(final - 0.5):
+            usual = self._guess(final) / best / step
+        else:
+            usual = max(self.solved[best].outputs["loaded_angle"], 1.0) / best
         # Where the angle stays flat, as when the punch has bottomed, each step doubles.
         return usual / 2 ** len(others) if abs(self._miss(best)) > TOLERANCE else usual
 
@@ -77,7 +97,7 @@ class SettingSearch:
 
     def _solve(self, setting: float) -> float:
         if setting not in self.solved:
-            self.solved[setting] = simulate(self.process, solver=self.solver, **self._with(setting))
+            self.solved[setting] = self.series.simulate(self.process.resolve(self._with(setting)))
         return self.solved[setting].outputs["final_angle"]
 
     def _miss(self, setting: float) -> float:
@@ -86,16 +106,20 @@ class SettingSearch:
     def _by_miss(self) -> list[float]:
         return sorted(self.solved, key=lambda setting: abs(self._miss(setting)))
 
+    def _guess(self, final_angle: float) -> float:
+        return _rough_setting(self.process, self.values, final_angle)
+
     def _first_guess(self) -> float:
-        values, guess = self.process.resolve(self.values), self.process.first_guess
-        if guess is None:
-            return self._nearest_possible(values.get(self.process.setting, np.mean(self._ends())))
-        return self._nearest_possible(guess(values, build_material(values), self.final_angle))
+        """The process's own, in the proportion that the nearest solve has shown."""
+        guess = self._guess(self.final_angle)
+        for nearest in self._by_miss()[:1]:
+            if abs(self._miss(nearest)) <= AIM:
+                return nearest
+            guess *= nearest / (self._guess(self._solve(nearest)) or nearest)
+        return self._nearest_possible(guess)
 
     def _ends(self) -> tuple[float, float]:
-        parameter = self.process.parameter(self.process.setting)
-        low, high = self.process.setting_range(self.process.resolve(self.values))
-        return max(parameter.low, low), min(parameter.high, high)
+        return _ends(self.process, self.values)
 
     def _nearest_possible(self, wanted: float) -> float:
         wanted, others = (
@@ -148,6 +172,8 @@ class SettingSearch:
 def search_settings(
     process: Process, values: dict[str, Any], final_angles: Iterable[float], solver: str
 ) -> list[SettingSearch]:
-    """A search for each angle of one part, still to be run. They share what they solve."""
-    solved: dict[float, Simulation] = {}
-    return [SettingSearch(process, values, angle, solver, solved) for angle in final_angles]
+    """A search for each angle of one part, still to be run. In rising order they share the most."""
+    angles, solved = list(final_angles), dict[float, Simulation]()
+    largest = min(MARGIN * _rough_setting(process, values, max(angles)), _ends(process, values)[1])
+    series = Series(process, get_solver(solver), largest)
+    return [SettingSearch(series, values, angle, solved) for angle in angles]

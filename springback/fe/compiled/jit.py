@@ -5,6 +5,7 @@ arguments, so a solve compiles only the element and the law that it has, and no 
 """
 
 import functools
+import gc
 import hashlib
 import inspect
 import logging
@@ -20,6 +21,8 @@ from numba import config, njit, typeof, types
 from numba.core.registry import cpu_target
 from numba.extending import overload, overload_method
 
+from springback.fe.compiled.linking import ForLinking
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
@@ -32,7 +35,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "_nrt": False,  # kernels allocate nothing, and counting references to their arrays is slow
 }
-_INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": ForLinking}
 _INLINE: dict[str, Any] = {**_INTERNAL, "forceinline": True}
 _OVERLOAD: dict[str, Any] = {"jit_options": _INLINE}
 _METHODS: set[str] = set()
@@ -84,16 +87,27 @@ def compile_operator(name: str, function: Callable[..., Any], *operands: type) -
 def entry(function: Function) -> Function:
     """A kernel that Python calls, with its machine code cached on disk."""
 
+    by_kind: dict[Any, Callable[..., Any]] = {}
+
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        compiled = _specialised(function, _kind(arguments))
-        if not compiled.signatures:
-            started = time.perf_counter()
-            compiled.compile(tuple(map(typeof, arguments)))
-            _COMPILING_SECONDS.append(time.perf_counter() - started)
-        return compiled(*arguments)
+        kind = _kind(arguments)
+        if kind not in by_kind:
+            by_kind[kind] = _compile(_specialised(function, kind), arguments)
+        return by_kind[kind](*arguments)
 
     return function if config.DISABLE_JIT else cast(Function, call)  # type: ignore[attr-defined]
+
+
+def _compile(dispatcher: Any, arguments: tuple[Any, ...]) -> Any:
+    started, collects = time.perf_counter(), gc.isenabled()
+    gc.disable()  # the compiler makes millions of objects, and searching them takes a quarter of its time
+    try:
+        return dispatcher.compile(tuple(map(typeof, arguments)))
+    finally:
+        if collects:
+            gc.enable()
+        _COMPILING_SECONDS.append(time.perf_counter() - started)
 
 
 def clock() -> float:
@@ -104,12 +118,12 @@ def clock() -> float:
 def _kind(value: Any) -> Any:
     """What Numba's type of it depends on. Asking Numba takes longer than many a kernel."""
     if isinstance(value, np.ndarray):
-        return value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable
+        flags = value.flags
+        return value.dtype, value.ndim, flags.c_contiguous, flags.fnc, flags.writeable
     return (type(value), *map(_kind, value)) if isinstance(value, tuple) else type(value)
 
 
-@functools.cache
-def _specialised(function: FunctionType, kind: Any) -> Any:
+def _specialised(function: Callable[..., Any], kind: Any) -> Any:
     """A copy whose name, and so whose files in the cache, belong to one source, CPU and kind of arguments.
 
     Numba notices edits to the function's own file only. It also numbers the variants of one name without

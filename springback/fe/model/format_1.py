@@ -7,7 +7,7 @@ from springback.fe.materials.hardening.chaboche import BackStress, Chaboche
 from springback.fe.materials.material import Material
 from springback.fe.model.blanks import Blank, Support, Symmetry
 from springback.fe.model.drives import Drive, Free, Spring, Travel
-from springback.fe.model.model import Model, Release, Restraint, Stage
+from springback.fe.model.model import Model, Release, Stage
 from springback.fe.model.paths import Arc, Line, PlanePath, Point, Segment
 from springback.fe.model.result import Result
 from springback.fe.model.sections import Flat, RoundTube
@@ -59,9 +59,8 @@ def _model(**old: Any) -> Model:
     blank = _blank(old["blank"], Support("start", "mirror") in old["supports"])
     tools = tuple(_tool(tool, old["stages"]) for tool in old["tools"])
     span = max(tool.pivot[0] for tool in tools) - min(tool.pivot[0] for tool in tools)
-    restraint: Restraint = "between_tools" if span else "free"
     if any(isinstance(shape, Groove) for tool in tools for shape in tool.shapes):
-        restraint, span = "in_dies_and_held" if any(tool.grips for tool in tools) else "in_dies", 0
+        span = 0
     kept = ("material", "element_size", "grading", "links", "size_is_default", "advised_size")
     return Model(
         **{name: old[name] for name in kept},
@@ -71,7 +70,6 @@ def _model(**old: Any) -> Model:
         stages=tuple(Stage(stage["name"], stage["seconds"]) for stage in old["stages"]),
         release=Release(_without_mirrors(old["release"]["supports"]), old["release"]["grips"]),
         thickness_stress=blank.symmetry.plane_strain and span < SOLID_SPAN * blank.thickness,
-        restraint=restraint,
         span=span or None,
     )
 

@@ -1,9 +1,8 @@
 """The solver-neutral description of one bend, checked when it is made. The bend lies in the x-y plane."""
 
 import math
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from itertools import pairwise
-from typing import Literal, get_args
 
 import numpy as np
 
@@ -12,11 +11,9 @@ from springback.errors import unknown_name
 from springback.fe.materials.material import Material
 from springback.fe.model.blanks import Blank, Support
 from springback.fe.model.checks import check, check_positive
-from springback.fe.model.drives import Force, Travel
+from springback.fe.model.drives import Drive, Force, Free, Spring, Travel
 from springback.fe.model.grids import Grading, Grid, mesh
 from springback.fe.model.tools import Link, Tool, Wall
-
-Restraint = Literal["free", "between_tools", "in_dies", "in_dies_and_held"]
 
 
 @dataclass(frozen=True)
@@ -61,18 +58,20 @@ class Model:
     """False if the user chose `element_size`. Otherwise a solver may scale it to suit its element."""
     advised_size: float | None = None
     """The default `element_size`: what a shell mesh needs to resolve this bend."""
+    shell_width: float | None = None
+    """How wide the default elements of a curved shell may be, where tools keep the section in shape."""
     thickness_stress: bool = False
     """Whether stress through the thickness matters, as between close tools. A shell has none."""
-    restraint: Restraint = "free"
-    """How closely the tools hold the blank. The closer, the quicker an explicit solver may go."""
+    waits_behind: float | None = None
+    """An x behind which the blank only waits to be fed, straight and elastic. A solver may let it rest."""
     span: float | None = None
     """The lever with which the tools bend the blank, if it is shorter than the blank."""
 
     def __post_init__(self) -> None:
         check_positive("the Model", element_size=self.element_size, span=self.span or 1)
-        check(self.restraint in get_args(Restraint), f"there is no restraint '{self.restraint}'")
         _check_names(self)
         _check_holds(self)
+        _check_feed(self)
         for tool in self.tools:
             _check_shapes(tool, self.blank)
 
@@ -93,6 +92,29 @@ class Model:
         """What a solver may lack, for it to refuse by name."""
         return self.material.features
 
+    @property
+    def feeder(self) -> Tool | None:
+        """The tool that grips the blank's start."""
+        return next((tool for tool in self.tools if tool.grips and tool.grips[0] <= self.blank.start), None)
+
+    @property
+    def rig(self) -> tuple[object, ...]:
+        """All of the Model but how far its drives go, and for how long."""
+        tools = [
+            replace(tool, x=_unmoved(tool.x), y=_unmoved(tool.y), turn=_unmoved(tool.turn))
+            for tool in self.tools
+        ]
+        rest = [getattr(self, one.name) for one in fields(self) if one.name not in ("tools", "stages")]
+        return (tools, [stage.name for stage in self.stages], *rest)
+
+    def driven_as(self, other: "Model") -> "Model":
+        """This blank and these tools, with the other Model's stages and drives."""
+        tools = (
+            replace(tool, x=driven.x, y=driven.y, turn=driven.turn)
+            for tool, driven in zip(self.tools, other.tools, strict=True)
+        )
+        return replace(self, tools=tuple(tools), stages=other.stages)
+
     def tool(self, name: str) -> Tool:
         return self.tools[[tool.name for tool in self.tools].index(name)]
 
@@ -108,6 +130,20 @@ class Model:
 
     def grid(self, element_size: float | None = None) -> Grid:
         return mesh(self.blank, element_size or self.element_size, self.grading)
+
+
+def _unmoved(drive: Drive) -> Drive:
+    if isinstance(drive, Spring):
+        return Spring(drive.stiffness)
+    return drive if isinstance(drive, Free) else type(drive)({})
+
+
+def _check_feed(model: Model) -> None:
+    tool = model.feeder
+    check(
+        model.waits_behind is None or (tool and not tool.shapes and tool.y == tool.turn == Free()),
+        "a blank that waits to be fed needs a tool with no shapes that grips its start, free in y and turn",
+    )
 
 
 def _check_names(model: Model) -> None:

@@ -27,7 +27,7 @@ class History:
     loads: dict[str, Array]
     """By tool, (samples, 3): the force in x and y, and the moment about the pivot, that it exerts."""
     energies: dict[str, Array] = field(default_factory=dict)
-    """Whichever of internal, kinetic, hourglass, damping and work the solver knows, in N mm."""
+    """Whichever the solver knows, in N mm: the tools' work, and internal, kinetic, hourglass and the like."""
     centre_lines: Array | None = None
     """(samples, rows, 2): x and y of the blank's centre line."""
 

@@ -76,6 +76,11 @@ class RectangularTube:
         return np.vstack([points, points[-2::-1] * [-1, 1]]), np.vstack([normals, normals[-2::-1] * [-1, 1]])
 
 
+def bending_length(tube: RoundTube | RectangularTube) -> float:
+    """How far along the tube a local bend of the wall reaches."""
+    return math.sqrt((tube.depth - tube.thickness) / 2 * tube.thickness)
+
+
 def quarter_outline(radius: float, flats: tuple[float, float], size: float) -> tuple[Array, Array]:
     """Points and outward normals of a rounded rectangle, from +y to +z. `flats` are half-sides."""
     angles = np.linspace(0, math.pi / 2, CORNER_ELEMENTS + 1)

@@ -13,7 +13,8 @@ from springback.fe.model import Model, Result, format_1
 
 TAGS: archives.Tags = {
     **format_1.TAGS,
-    "Model/2": parts.Model,
+    "Model/2": lambda restraint=None, **kept: parts.Model(**kept),
+    "Model/3": parts.Model,
     "Stage/2": parts.Stage,
     "Release/2": parts.Release,
     "Tool/2": parts.Tool,

@@ -23,6 +23,7 @@ from springback.fe.model import (
     Tool,
     Travel,
 )
+from springback.fe.model.sections import bending_length
 from springback.fe.parameters import Values, require
 from springback.fe.processes import tubes
 
@@ -189,6 +190,11 @@ def clamp_length(given: Values) -> float:
     return _held(with_rules(given))[1]
 
 
+def _shell_width(values: Values) -> float:
+    """A thick wall bends over a wide arc, so it needs fewer elements around."""
+    return min(tubes.depth(values) / 8, 0.8 * bending_length(tubes.section(values)))
+
+
 def assemble(given: Values, material: Material) -> Model:
     values = with_rules(given)
     diameter, arc, position = tubes.depth(values), arc_length(values), values["mandrel_position"]
@@ -209,5 +215,6 @@ def assemble(given: Values, material: Material) -> Model:
         links=links,
         stages=_stages(values),
         release=Release((Support("end", "clamped"),)),
-        restraint="in_dies_and_held",
+        shell_width=None if tubes.is_rectangle(values) else _shell_width(values),
+        waits_behind=-values["pressure_die_length"],
     )

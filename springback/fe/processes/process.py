@@ -54,6 +54,8 @@ class Process:
     """The setting for a final angle, roughly. Without it, a search starts from the setting's default."""
     setting_range: Callable[[Values], tuple[float, float]] = lambda values: (-math.inf, math.inf)
     """Where a search for the setting is worth its time, if that is less than the setting's limits."""
+    passes_through: bool = False
+    """Whether the blank and tools of a larger setting, stopped early, make the bend of a smaller one."""
     idle_parameters: Callable[[Values], dict[str, str]] = lambda values: {}
     flags_spare: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By flag: the outputs that a flagged run still teaches a surrogate, or "*" for all. Otherwise none."""

@@ -189,6 +189,7 @@ TUBE_DRAW = Process(
     curves=_curves,
     closed_form=_closed_form,
     first_guess=tubes.overbend(_closed_form),
+    passes_through=True,
     flags_spare=tube_outputs.FLAGS_SPARE,
     flag_limits=tube_outputs.flag_limits,
     idle_parameters=_idle,

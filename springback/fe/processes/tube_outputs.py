@@ -6,6 +6,7 @@ from springback.arrays import Array
 from springback.fe.measure.centre_line import Window, largest
 from springback.fe.measure.sections import flange_sag, outer_diameters, running_mean, stretch
 from springback.fe.measure.waves import train_height
+from springback.fe.model.sections import bending_length
 from springback.fe.parameters import Parameter, Values
 from springback.fe.processes import tubes
 from springback.fe.processes.bend import Bend, Curves, Measurement, Output, total_elongation
@@ -42,7 +43,7 @@ def profile(bend: Bend) -> Curves:
     element wide, whose strain would otherwise grow without bound as the mesh is refined.
     """
     tube, stations, surface = tubes.section(bend.values), bend.result.stations, bend.result.unloaded
-    reach = tubes.bending_length(tube)
+    reach = bending_length(tube)
     outer, inner = (running_mean(stations, surface.thickness[:, ridge], reach) for ridge in (0, -1))
     walls = {
         Output("position", "mm"): stations,
@@ -91,7 +92,7 @@ def wrinkle_height(bend: Bend, trimmed_at: float) -> float:
     """Of the highest train of waves on the inner ridge, in per cent of the tube's depth."""
     tube, result = tubes.section(bend.values), bend.result
     ridge = result.unloaded.points[result.stations <= trimmed_at, -1, :2]
-    wavelength = max(WRINKLE_LENGTH * tubes.bending_length(tube), 2 * tubes.flats(tube)[1])
+    wavelength = max(WRINKLE_LENGTH * bending_length(tube), 2 * tubes.flats(tube)[1])
     return 100 * train_height(ridge, wavelength) / tube.depth
 
 

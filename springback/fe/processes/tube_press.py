@@ -81,7 +81,6 @@ def _assemble(values: Values, material: Material) -> Model:
         links=links,
         stages=(Stage("press", stroke / values["speed"]),),
         release=Release(clamp),
-        restraint="in_dies",
     )
 
 

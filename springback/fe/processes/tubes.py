@@ -11,7 +11,7 @@ import numpy as np
 from springback.arrays import Array
 from springback.fe.materials.material import Material
 from springback.fe.model import Free, Grading, Link, RectangularTube, Rod, RoundTube, Tool
-from springback.fe.model.sections import Tube
+from springback.fe.model.sections import Tube, bending_length
 from springback.fe.parameters import Parameter, Values, require
 from springback.fe.processes.beam import fibre_stress
 from springback.fe.processes.process import sized
@@ -101,11 +101,6 @@ def section(values: Values) -> Tube:
 def flats(tube: Tube) -> tuple[float, float]:
     """Half the straight sides, which the tube shares with its tools. A round one has none."""
     return tube.depth / 2 - tube.corner_radius, tube.width / 2 - tube.corner_radius
-
-
-def bending_length(tube: Tube) -> float:
-    """How far along the tube a local bend of the wall reaches."""
-    return math.sqrt((tube.depth - tube.thickness) / 2 * tube.thickness)
 
 
 def meshing(

@@ -57,6 +57,10 @@ class Solver(Capabilities, ABC):
     def preflight(self, model: Model, folder: Path) -> None:
         """A slower check, of a campaign's first unsolved case, in an empty folder. Raise SolveError."""
 
+    def sharing(self) -> "Solver | None":
+        """A copy that solves the common start of Models once, if they differ only in how far drives go."""
+        return None
+
     def write_decks(self, model: Model, folder: Path) -> list[Path]:
         """With `writes_decks`: write one case's input files. The solver need not be installed."""
         raise NotImplementedError
@@ -70,8 +74,10 @@ class Solver(Capabilities, ABC):
         """Solve in `folder`, which is empty and this case's own. Raise SolveError with the cause."""
 
 
-def get_solver(name: str, options: Mapping[str, Any] | None = None, folder: Path = Path()) -> Solver:
+def get_solver(name: str | Solver, options: Mapping[str, Any] | None = None, folder: Path = Path()) -> Solver:
     """Bad options raise InputError. Paths among them are relative to `folder`."""
+    if isinstance(name, Solver):
+        return name
     solver = SOLVERS[name](options or {}, folder)
     if not isinstance(solver, Solver):
         raise InputError(f"the solver '{name}' must be a subclass of {__name__}.Solver.")

@@ -18,9 +18,6 @@ def build_law(
     kinematic: Chaboche | YoshidaUemori | None,
     rate_sensitivity: float,
 ) -> Law:
-    rated = curve(STRAINS)
-    if isinstance(kinematic, Chaboche) and len(kinematic.back_stresses) == 1:
-        rated = rated - kinematic(STRAINS)  # stored cases have the rate term on the yield surface alone
     return Law(
         modulus=float(modulus(0.0)),
         poisson=float(poisson),
@@ -28,7 +25,7 @@ def build_law(
         hardening=_hardening(curve, kinematic),
         rate_sensitivity=float(rate_sensitivity),
         moduli=tabulate(modulus(STRAINS)),
-        rated_stresses=tabulate(rated),
+        rated_stresses=tabulate(curve(STRAINS)),
     )
 
 

@@ -87,7 +87,6 @@ def _assemble(values: Values, material: Material) -> fe.Model:
         stages=stages,
         release=fe.Release((fe.Support("start", "pinned"),)),
         thickness_stress=plane_strain and opening / 2 < SHELL_SPAN * thickness,
-        restraint="between_tools",
         span=opening / 2,
     )
 

@@ -113,7 +113,6 @@ def _assemble(values: Values, material: Material) -> fe.Model:
         **sized(values, (min(corner, shoulder) + top) / 7),
         grading=fe.Grading(bent, coarsest=3.0),
         thickness_stress=True,
-        restraint="in_dies_and_held" if values["holder_force"] else "between_tools",
     )
 
 

@@ -8,7 +8,7 @@ from springback.fe.solvers.builtin.memory import Part
 
 def as_grid(part: Part, nodal: Array) -> Array:
     """A (rows, columns, components) view of a (components, nodes) array."""
-    return np.moveaxis(nodal[:, : part.rows * part.columns].reshape(-1, part.rows, part.columns), 0, -1)
+    return nodal[:, : part.rows * part.columns].T.reshape(part.rows, part.columns, -1)
 
 
 def node_grid(part: Part, field: Array) -> Array:
@@ -18,6 +18,12 @@ def node_grid(part: Part, field: Array) -> Array:
 
 def element_grid(part: Part, field: Array) -> Array:
     return node_grid(part, field)[:-1, :-1]
+
+
+def elements_around(part: Part) -> Array:
+    """(rows, columns): how many meet at each node."""
+    along, across = (np.r_[1, np.full(count - 2, 2), 1] for count in (part.rows, part.columns))
+    return np.outer(along, across)
 
 
 def set_field(part: Part, field: Array, values: Array) -> None:

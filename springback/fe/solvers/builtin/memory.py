@@ -38,6 +38,7 @@ WORK = record(
     stress_moment=lanes(3),
     thickness_strain=lanes(),
     relaxation=lanes(),
+    squeeze=lanes(),
     # The forces conjugate to a shell's strain measures.
     on_metric=lanes(3),
     on_curvature=lanes(3),
@@ -52,6 +53,7 @@ WORK = record(
     point=lanes(3),
     weight=lanes(),
     gap=lanes(),
+    pressed=lanes(),
     normal=lanes(3),
 )
 """Scratch space for one block."""
@@ -114,6 +116,8 @@ class Part(NamedTuple):
     velocity: Array
     mean_velocity: Array
     """(3, nodes), over time. Damping acts on the rest, so steady motion meets no drag."""
+    spin: Array
+    """(nodes,): by how many radians the blank turns in a step. Velocities turn with it."""
     force: Array
     mobile: Array
     """1 where a component may move and 0 where it is held."""
@@ -127,6 +131,8 @@ class Part(NamedTuple):
     """1 / row_mass, less 1 / that sum."""
     thickness: Array
     """(nodes,): the wall that lies around a node, as contact sees it."""
+    squeeze: Array
+    """(nodes,): the force with which tools press on the wall there, for each element that meets there."""
     elements: Records
     points: Records
     """(blocks, integration points of an element)."""

@@ -1,31 +1,41 @@
-"""One solve, repeated slower or finer where that cures a doubt."""
+"""One solve, repeated finer where that cures a doubt."""
 
-import math
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 from threadpoolctl import threadpool_limits
 
-from springback.errors import InputError, SolveError
+from springback.errors import InputError
 from springback.fe.compiled.jit import clock
 from springback.fe.model import Flat, Grid, Model, Result
+from springback.fe.model.grids import mesh
+from springback.fe.model.stored import identity
 from springback.fe.solvers import Solver, doubts
+from springback.fe.solvers.builtin.checkpoints import Checkpoints
 from springback.fe.solvers.builtin.contact.tooling import build_tooling
 from springback.fe.solvers.builtin.elements import solid
-from springback.fe.solvers.builtin.explicit.forming import form
+from springback.fe.solvers.builtin.explicit.forming import Forming
+from springback.fe.solvers.builtin.explicit.samples import history_of
 from springback.fe.solvers.builtin.memory import Part
 from springback.fe.solvers.builtin.part import build_part, build_solid, hold, surface
 from springback.fe.solvers.builtin.static.equilibrium import spring_back
 from springback.options import checked_options
 
-VERSION = 1
+VERSION = 2
 """Raise it with every change that moves a result, so that stored cases are solved again."""
 ATTEMPTS = 3
 FINER = 2 / 3
 TUBE_LAYERS, STRIP_LAYERS = 2, 4
+
+
+def _grid(model: Model, element_size: float) -> Grid:
+    aspect = max(model.grading.aspect, model.size_is_default * (model.shell_width or 0) / model.element_size)
+    return mesh(model.blank, element_size, replace(model.grading, aspect=aspect))
 
 
 def _build(model: Model, grid: Grid) -> Part:
@@ -38,13 +48,30 @@ def _build(model: Model, grid: Grid) -> Part:
     )
 
 
-def solve_once(model: Model, element_size: float, slowness: float) -> Result:
+def _form(forming: Forming, checkpoints: Checkpoints | None) -> None:
+    if checkpoints is None:
+        return forming.run(lambda saved: None)
+    usable = [
+        saved
+        for saved in checkpoints.on_the_way(forming.model)
+        if saved.progress.done < 1 - forming.pace(saved.progress).braking_share(saved.progress.last)
+    ]
+    if usable:
+        forming.restore(max(usable, key=lambda saved: (saved.progress.stage, saved.progress.done)))
+    return forming.run(partial(checkpoints.offer, forming.model))
+
+
+def solve_once(
+    model: Model, element_size: float, slowness: float, checkpoints: Checkpoints | None = None
+) -> Result:
     started = clock()
-    grid = model.grid(element_size)
+    grid = _grid(model, element_size)
     part = _build(model, grid)
     hold(part, model.forming_supports)
     tooling = build_tooling(model, part)
-    history, steps = form(model, grid, part, tooling, slowness)
+    forming = Forming(model, grid, part, tooling, slowness)
+    _form(forming, checkpoints)
+    history = history_of(model, forming.samples, slowness)
     loaded, formed = surface(part), clock()
     hold(part, model.release_supports)
     rigid = [
@@ -52,13 +79,13 @@ def solve_once(model: Model, element_size: float, slowness: float) -> Result:
         for body, tool in zip(tooling.bodies, model.tools, strict=True)
         if tool.name in model.release.grips
     ]
-    iterations = spring_back(part, rigid, model.material.kinematic)
+    iterations = spring_back(part, rigid, model.material.kinematic is not None)
     penetration = float(tooling.pieces["penetration"].max(initial=0))
     details = {
         "forming_seconds": formed - started,
         "element": part.element.name,
         "elements": (part.rows - 1) * (part.columns - 1),
-        "steps": steps,
+        "steps": forming.steps,
         "element_size": element_size,
         "slowness": slowness,
         "springback_iterations": iterations,
@@ -68,7 +95,7 @@ def solve_once(model: Model, element_size: float, slowness: float) -> Result:
         doubts.of_energies(history) | doubts.of_penetration(penetration) | doubts.of_mesh(model, element_size)
     )
     poses = {
-        tool.name: tuple((body["pose"] - (*tool.pivot, 0)).tolist())
+        tool.name: tuple((body["pose"] - (*body["pivot"], 0)).tolist())
         for body, tool in zip(tooling.bodies, model.tools, strict=True)
     }
     return Result(grid.stations, loaded, surface(part), history, found, details, poses=poses)
@@ -88,6 +115,19 @@ class Builtin(Solver):
     second_solver = "calculix"
 
     slowness: float = 1.0
+    kept: dict[str, Checkpoints] | None = field(default=None, compare=False, repr=False)
+    """For the last rig that it solved, by its identity and element size."""
+
+    def sharing(self) -> "Builtin":
+        return replace(self, kept={})
+
+    def _checkpoints(self, model: Model, size: float) -> Checkpoints | None:
+        if self.kept is None:
+            return None
+        rig = json.dumps(identity(model.rig))
+        for key in [key for key in self.kept if not key.startswith(rig)]:
+            del self.kept[key]
+        return self.kept.setdefault(f"{rig} {size}", Checkpoints())
 
     def check(self, model: Model) -> None:
         if model.thickness_stress and not model.blank.symmetry.plane_strain:
@@ -100,25 +140,15 @@ class Builtin(Solver):
 
     def solve(self, model: Model, folder: Path) -> Result:
         started = clock()
-        size, slowness = model.element_size, self.slowness
+        size = model.element_size
         if model.size_is_default and solid.suits(model):
             size = solid.default_size(model)
         repeats: list[str] = []
         while True:
-            last = len(repeats) == ATTEMPTS - 1
-            try:
-                with threadpool_limits(1):
-                    result = solve_once(model, size, slowness)
-            except SolveError as error:
-                if repeats:
-                    raise
-                repeats.append(f"slower: {error}")
-                slowness *= 2
-                continue
-            if "kinetic_energy" in result.doubts and not last:
-                repeats.append(f"slower: {result.doubts['kinetic_energy']}")
-                slowness *= min(4, 1.5 * math.sqrt(doubts.kinetic_excess(result.history)))
-            elif (cause := _cured_by_refining(result)) and model.size_is_default and not last:
+            with threadpool_limits(1):
+                result = solve_once(model, size, self.slowness, self._checkpoints(model, size))
+            cause = _cured_by_refining(result)
+            if cause and model.size_is_default and len(repeats) < ATTEMPTS - 1:
                 repeats.append(f"finer: {cause}")
                 size *= FINER
             else:

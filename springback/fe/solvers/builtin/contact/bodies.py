@@ -9,7 +9,9 @@ from springback.fe.solvers.builtin.contact.records import Tooling
 from springback.fe.solvers.builtin.memory import Part
 
 DASHPOT = 0.2
-"""In time steps: beside a spring or a link, it damps their quick vibration and leaves slow motion alone."""
+"""In time steps: beside a link, it damps quick vibration and leaves slow motion alone."""
+KEPT_MASS = 0.995
+"""From step to step. A tool is only as heavy as its contacts need, but must not lighten in a bounce."""
 
 
 @inline
@@ -80,14 +82,13 @@ def move_bodies(part: Part, tooling: Tooling, progress: float) -> None:
         for axis in range(3):
             load = body.load[axis]
             feed = body.origin[axis] + progress * body.travel[axis] - body.drive[axis]
-            if body.inverse_mass[axis] > 0:
-                pull = body.spring[axis] * (
-                    body.drive[axis] - body.pose[axis] + DASHPOT * (feed - body.velocity[axis])
-                )
-                push = (
-                    body.push[axis] + progress * body.push_gain[axis] - body.drag[axis] * body.velocity[axis]
-                )
-                body.velocity[axis] += body.inverse_mass[axis] * (load + pull + push)
+            if body.mass[axis] > 0:
+                body.added_mass[axis] = max(KEPT_MASS * body.added_mass[axis], body.touching[axis])
+                mass = body.mass[axis] + body.added_mass[axis] + body.dashpot[axis]
+                pull = body.spring[axis] * (body.drive[axis] - body.pose[axis])
+                pull += body.dashpot[axis] * (feed - body.velocity[axis])
+                push = body.push[axis] + progress * body.push_gain[axis]
+                body.velocity[axis] += (load + pull + push) / mass
                 body.work += push * body.velocity[axis]
             else:
                 pull, body.velocity[axis] = -load, feed
@@ -95,7 +96,7 @@ def move_bodies(part: Part, tooling: Tooling, progress: float) -> None:
             body.drive[axis] += feed
             body.pose[axis] += body.velocity[axis]
             body.impulse[axis] += load
-            body.load[axis] = 0.0
+            body.load[axis] = body.touching[axis] = 0.0
         if body.last_gripped:
             _carry(body, tooling.rest, part.position, part.velocity)
     place_pieces(tooling.pieces, bodies)

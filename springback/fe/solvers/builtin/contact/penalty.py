@@ -58,7 +58,7 @@ def press(work: Record, skin: Record, friction: Record, coefficient: float, body
     Friction is a spring that slips at Coulomb's limit, so it does not depend on the speed.
     """
     pose, motion = _motion(body)
-    load_x = load_y = load_turn = 0.0
+    load_x = load_y = load_turn = touching = turning = 0.0
     for lane in range(LANES):
         slip, x, y = _slip(work, lane, pose, motion)
         normal, stiffness, gap = read(work.normal, lane), skin.stiffness[lane], work.gap[lane]
@@ -70,9 +70,15 @@ def press(work: Record, skin: Record, friction: Record, coefficient: float, body
         force, weight = drag + pressure * normal, work.weight[lane]
         add(work.corner_force[0], lane, (weight - 1) * force)
         add(work.corner_force[1], lane, -weight * force)
+        work.pressed[lane] += pressure
         load_x -= force.x
+        touching += stiffness if gap < 0 else 0.0
+        turning += stiffness * (x * x + y * y) if gap < 0 else 0.0
         load_y -= force.y
         load_turn -= x * force.y - y * force.x
+    body.touching[0] += touching
+    body.touching[1] += touching
+    body.touching[2] += turning
     body.load[0] += load_x
     body.load[1] += load_y
     body.load[2] += load_turn

@@ -8,7 +8,7 @@ from springback.fe.compiled.blocks import Records, lanes, record
 _AXES = ("f8", (3,))  # x, y and the turn
 _PLANE = ("f8", (2,))
 
-SKIN = record(half_thickness=lanes(2), stiffness=lanes(), has_edge=lanes())
+SKIN = record(half_thickness=lanes(2), growth=lanes(2), stiffness=lanes(), has_edge=lanes(), share=lanes())
 """What contact needs of each node, and of the edge from it to the next row."""
 
 FRICTION = record(force=lanes(3))
@@ -16,14 +16,16 @@ FRICTION = record(force=lanes(3))
 BODY = record(
     pose=_AXES,
     velocity=_AXES,
-    inverse_mass=_AXES,  # 0 where the drive is a travel
+    mass=_AXES,  # 0 where the drive is a travel
+    touching=_AXES,  # the stiffness of its contact springs, this step
+    added_mass=_AXES,  # what keeps it stable against those
     spring=_AXES,  # between the tool and its drive
+    dashpot=_AXES,  # between them too
     drive=_AXES,  # where the drive is
     origin=_AXES,  # where it was when the stage began
     travel=_AXES,  # in this stage
     push=_AXES,  # a force drive's force when the stage began
     push_gain=_AXES,  # in this stage
-    drag=_AXES,  # on a pushed tool, for each unit of velocity
     load=_AXES,  # on the body, this step
     impulse=_AXES,  # the loads' sum since the last sample
     work="f8",
@@ -69,6 +71,11 @@ class Tooling(NamedTuple):
     """(blocks, pieces): whether they may touch before the next search."""
     friction: Records
     """(blocks, pieces)."""
+    resting: Any
+    """(blocks,): whether one tool grips all its elements, which then need no work."""
     rest: Array
     """The straight blank's `position`, from which gripped nodes are placed."""
     wall: float
+    waits_behind: float
+    flare: float
+    """The radius with which the skin falls away behind that x."""

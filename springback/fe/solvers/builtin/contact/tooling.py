@@ -5,17 +5,19 @@ import math
 import numpy as np
 
 from springback.arrays import Array
-from springback.fe.compiled.blocks import Record, records
-from springback.fe.model import Force, Model, Rod, Spring, Tool, Travel
+from springback.fe.compiled.blocks import LANES, Record, records
+from springback.fe.model import Model, Spring, Tool, Travel
 from springback.fe.solvers.builtin.contact import penalty
 from springback.fe.solvers.builtin.contact.pieces import tool_pieces
 from springback.fe.solvers.builtin.contact.records import BODY, FRICTION, LINK, PIECE, SKIN, Tooling
 from springback.fe.solvers.builtin.explicit.masses import set_masses
-from springback.fe.solvers.builtin.grids import as_grid, set_field
+from springback.fe.solvers.builtin.grids import as_grid, elements_around, set_field
 from springback.fe.solvers.builtin.memory import PLACE, Part
 
 LINK_STIFFNESS = 0.4
 """Times the mass of a linked tool."""
+LEAD_IN_FLARE = 10.0
+"""In blank depths."""
 
 
 def build_tooling(model: Model, part: Part) -> Tooling:
@@ -29,34 +31,45 @@ def build_tooling(model: Model, part: Part) -> Tooling:
         skin=records(SKIN, blocks),
         near=np.zeros((blocks, len(pieces)), bool),
         friction=records(FRICTION, blocks, len(pieces)),
+        resting=np.zeros(blocks, bool),
         rest=part.position.copy(),
         wall=wall,
+        waits_behind=float(-1e30 if model.waits_behind is None else model.waits_behind),
+        flare=LEAD_IN_FLARE * model.blank.depth,
     )
     for body, tool in zip(tooling.bodies, model.tools, strict=True):
         body["pivot"] = body["pose"][:2] = body["drive"][:2] = tool.pivot
         body["first_gripped"], body["last_gripped"] = gripped_nodes(part, tool)
-        part.mobile[:, body["first_gripped"] : body["last_gripped"]] = 0
     for record, piece in zip(tooling.pieces, pieces, strict=True):
         for name, value in piece.items():
             record[name] = value
     set_masses(part)
 
-    mass = part.element.contact_mass(part)
-    movable = as_grid(part, part.mobile[PLACE]).any(axis=-1)
-    set_field(part, tooling.skin["stiffness"], penalty.STIFFNESS * mass * movable)
+    tooling.skin["half_thickness"] = part.thickness[0] / 2
+    follow_grips(part, tooling, part.element.contact_mass(part))
+    set_field(part, tooling.skin["share"], 1 / elements_around(part))
     set_field(part, tooling.skin["has_edge"], np.ones((part.rows - 1, part.columns)))
-    # A free tool is stable against its contact springs with half the mass of the rows that it touches.
     least_mass = 0.5 * part.row_mass.max()
     for body, tool in zip(tooling.bodies, model.tools, strict=True):
-        length = sum(shape.length if isinstance(shape, Rod) else shape.path.length for shape in tool.shapes)
-        rows = 1 + length / model.element_size
-        _set_inertia(body, tool, part, rows * least_mass, model.blank.depth)
+        _set_inertia(body, tool, part, least_mass, model.blank.depth)
     index_of = {tool.name: index for index, tool in enumerate(model.tools)}
     for record, link in zip(tooling.links, model.links, strict=True):
         record["first"], record["second"] = first, second = index_of[link.first], index_of[link.second]
         record["length"] = math.dist(model.tools[first].pivot, model.tools[second].pivot)
         record["stiffness"] = LINK_STIFFNESS * least_mass
     return tooling
+
+
+def follow_grips(part: Part, tooling: Tooling, mass: Array) -> None:
+    """What is gripped or held feels no contact, and what lies wholly within a grip rests."""
+    for first, last in tooling.bodies[["first_gripped", "last_gripped"]].tolist():
+        part.mobile[:, first:last] = 0
+    movable = as_grid(part, part.mobile[PLACE]).any(axis=-1)
+    set_field(part, tooling.skin["stiffness"], penalty.STIFFNESS * mass * movable)
+    starts = LANES * np.arange(len(tooling.resting))[:, None]
+    ends = np.minimum(starts + LANES + part.columns + 1, part.rows * part.columns)
+    within = (tooling.bodies["first_gripped"] <= starts) & (ends <= tooling.bodies["last_gripped"])
+    tooling.resting[:] = within.any(axis=1)
 
 
 def gripped_nodes(part: Part, tool: Tool) -> tuple[int, int]:
@@ -76,10 +89,4 @@ def _set_inertia(body: Record, tool: Tool, part: Part, least_mass: float, depth:
     stiffness = [drive.stiffness if isinstance(drive, Spring) else 0 for drive in tool.drives]
     body["spring"] = np.multiply(stiffness, [1, 1, math.degrees(1)])
     follows = [not isinstance(drive, Travel) for drive in tool.drives]
-    body["inverse_mass"] = follows / (np.array([mass, mass, inertia]) + body["spring"])
-
-
-def pushed_masses(model: Model, tooling: Tooling) -> Array:
-    """(tools, 3): the inertia of each axis that a force drives, and 0 for the others."""
-    pushed = np.array([[isinstance(drive, Force) for drive in tool.drives] for tool in model.tools])
-    return np.divide(1, tooling.bodies["inverse_mass"], out=np.zeros(pushed.shape), where=pushed)
+    body["mass"] = follows * (np.array([mass, mass, inertia]) + 2 * body["spring"])

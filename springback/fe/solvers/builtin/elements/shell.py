@@ -16,9 +16,16 @@ de and dk. With the curvatures b1, b2, a fibre at height z is (1 + z b) times as
 which is what makes thick walls right. Nodal forces are the transpose of (1) to (5): n, m, and q, p are
 conjugate to (1), (2) and (3). Transverse shear is elastic. The hourglass resistance relaxes with plastic
 flow as a stress does, so it cannot outgrow the flow stress.
+
+A tool that presses on a face leaves half its pressure through the wall. Yielding does not depend on the
+mean stress, so that is added to both normal stresses. Without it a wall would thicken against a die at no
+cost, and a thick one would do so in waves.
 """
 
 from typing import NamedTuple
+
+import numpy as np
+from numba import uintp
 
 from springback.arrays import Array
 from springback.fe.compiled.blocks import LANES, Record, Records, lanes, record
@@ -26,9 +33,10 @@ from springback.fe.compiled.jit import inline, kernel, with_methods
 from springback.fe.compiled.vectors import ZERO, Vector, add, read, write
 from springback.fe.materials.laws.plasticity import Law, elastic_stress
 from springback.fe.model.grids import at_points
+from springback.fe.solvers.builtin.contact.penalty import STIFFNESS as CONTACT_STIFFNESS
 from springback.fe.solvers.builtin.elements import quadrilateral as quad
 from springback.fe.solvers.builtin.explicit.motion import move_places, turn_directors
-from springback.fe.solvers.builtin.grids import as_grid, element_grid, node_grid
+from springback.fe.solvers.builtin.grids import as_grid, element_grid, elements_around, node_grid
 from springback.fe.solvers.builtin.memory import DIRECTOR, PLACE, Lump, Part
 
 HOURGLASS_STIFFNESS = 0.1
@@ -64,6 +72,7 @@ class Shell(NamedTuple):
         _gather_directors(work, part.position[DIRECTOR], block * LANES, part.columns)
         _strain_increments(work, element)
         _integrate_wall(work, element, part.points[block], part.law, self.heights)
+        _gather_squeeze(work, part.squeeze, block * LANES, part.columns)
         _resultants(work, element, part.law.modulus, part.law.poisson)
         _corner_forces(work, element)
 
@@ -95,7 +104,11 @@ class Shell(NamedTuple):
         return 6
 
     def contact_mass(self, part: Part) -> Array:
-        return node_grid(part, part.mass)
+        """No stiffer than half the wall, or thickness and contact would chase each other."""
+        along, across = np.gradient(as_grid(part, part.position[PLACE]), axis=(0, 1))
+        area = np.linalg.norm(np.cross(along, across), axis=-1) * elements_around(part) / 4
+        through = 2 * part.law.modulus * area / node_grid(part, part.thickness)
+        return np.minimum(node_grid(part, part.mass), through / CONTACT_STIFFNESS)
 
     def mid_surface(self, part: Part) -> tuple[Array, Array]:
         thickness = element_grid(part, part.elements["thickness"])
@@ -113,6 +126,13 @@ def _gather_directors(work: Record, directors: Array, start: int, columns: int) 
         write(work.director_along, lane, along)
         write(work.director_across, lane, across)
         write(work.director_twist, lane, twist)
+
+
+@kernel
+def _gather_squeeze(work: Record, squeeze: Array, start: int, columns: int) -> None:
+    for lane in range(LANES):
+        near, far = uintp(start + lane), uintp(start + lane + columns)
+        work.squeeze[lane] = squeeze[near] + squeeze[near + uintp(1)] + squeeze[far] + squeeze[far + uintp(1)]
 
 
 @inline
@@ -196,6 +216,8 @@ def _resultants(work: Record, element: Record, modulus: float, poisson: float) -
         mean_moment = moment - t**3 / 24 * elastic_stress(modulus, poisson, bend)
         element.internal_energy[lane] += area * (stretch @ mean_force + bend @ mean_moment)
         force -= _curved(work.curvature[0, lane], work.curvature[1, lane], moment)
+        pressing = 0.5 * t * work.squeeze[lane] * element.active[lane] / area
+        force -= Vector(pressing, pressing, 0.0)
         write(work.on_metric, lane, quad.from_frame(force, frame, area))
         write(work.on_curvature, lane, quad.from_frame(moment, frame, area))
         keep = 1 / (1 + work.relaxation[lane])

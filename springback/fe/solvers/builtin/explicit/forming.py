@@ -1,110 +1,172 @@
-"""Takes the tools through the Model's stages, slowly enough to be quasi-static."""
+"""Takes the tools through the Model's stages, at the quickest pace that is quasi-static."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from springback.arrays import Array
 from springback.errors import SolveError
-from springback.fe.model import Force, Grid, History, Model
+from springback.fe.model import Force, Grid, Model
 from springback.fe.solvers.builtin.contact.records import Tooling
-from springback.fe.solvers.builtin.contact.tooling import pushed_masses
-from springback.fe.solvers.builtin.explicit.masses import kinetic_energy
-from springback.fe.solvers.builtin.explicit.stepping import advance
-from springback.fe.solvers.builtin.grids import as_grid
-from springback.fe.solvers.builtin.memory import Part
+from springback.fe.solvers.builtin.explicit import pace as paces
+from springback.fe.solvers.builtin.explicit.feed import Feed
+from springback.fe.solvers.builtin.explicit.pace import Pace
+from springback.fe.solvers.builtin.explicit.samples import Sample, directions_of, motion_of
+from springback.fe.solvers.builtin.explicit.stepping import Span, advance
+from springback.fe.solvers.builtin.grids import as_grid, node_grid
+from springback.fe.solvers.builtin.memory import PLACE, Part
+from springback.fe.solvers.doubts import KINETIC_SHARE_AT_END
 
-SAMPLES = 100
-"""For each stage."""
-HOLD = 0.05
-"""The share of a stage for which the tools rest at its end."""
-PERIODS = {"free": 3.6, "between_tools": 2.8, "in_dies": 1.2, "in_dies_and_held": 0.75}
-"""By the Model's restraint: found by trial, as what keeps the kinetic energy within its limit.
-
-In free air only hardening decides where the part bends, and the least inertia disturbs that. In dies a
-blank is much stiffer than the cantilever whose periods are counted.
-"""
-LEAST_TRAVEL = 8
-"""In elastic deflections: added to every stage's, so that a short stage or a dwell lets the blank settle."""
-TYPICAL_STRAIN = 0.02
+SPRING_LAG = 4
+"""Over the lowest frequency: a sprung tool's dashpot over its stiffness. It stills the blank on it."""
+MOST_RESTS = 40
+"""How many samples the blank is given to settle at the end."""
 
 
-def lowest_frequency(model: Model, grid: Grid, part: Part) -> float:
-    """Per time step: Rayleigh's quotient of the blank as a cantilever with the scaled masses."""
-    x, section = grid.stations - grid.stations[0], grid.points[0, :, 1:]
-    widths, heights = np.linalg.norm(np.diff(section, axis=0), axis=1), (section[1:, 0] + section[:-1, 0]) / 2
-    thickness = model.blank.thickness
-    bending = model.material.youngs_modulus * thickness * widths @ (heights**2 + thickness**2 / 12)
-    deflection = 1.5 * (x / x[-1]) ** 2 - 0.5 * (x / x[-1]) ** 3
-    return math.sqrt(3 * bending / x[-1] ** 3 / (part.row_mass @ deflection**2))
+@dataclass(frozen=True)
+class Progress:
+    stage: int = 0
+    done: float = 0.0
+    rate: float = 0.0
+    earlier: tuple[Sample, ...] = ()
+    samples: tuple[Sample, ...] = ()
+    """Those of this stage."""
+
+    @property
+    def last(self) -> Sample | None:
+        return self.samples[-1] if self.samples else None
+
+    def stretched(self, factor: float) -> "Progress":
+        """The same place, in a stage that is so many times as long."""
+        samples = tuple(sample._replace(done=sample.done / factor) for sample in self.samples)
+        return replace(self, done=self.done / factor, rate=self.rate / factor, samples=samples)
 
 
-def _periods(model: Model) -> Array:
-    """How many periods of the lowest mode each stage takes.
-
-    Kinetic over internal energy goes as the travel, counted in elastic deflections, over the square of this.
-    """
-    length, material = model.blank.length, model.material
-    x, y, turn = np.diff([model.travels(tool) for tool in model.tools], axis=1).T
-    travel = (np.hypot(x, y) + np.abs(turn) * length / 2).max(axis=1)
-    # A leg that overhangs its support swings further than the tool travels.
-    swing = travel * length / (model.span or length)
-    yield_strain = float(material.flow_curve(TYPICAL_STRAIN)) / material.youngs_modulus
-    elastic_deflection = yield_strain * length**2 / (1.5 * model.blank.depth)
-    return PERIODS[model.restraint] * np.sqrt(swing / elastic_deflection + LEAST_TRAVEL)
+class Saved(NamedTuple):
+    progress: Progress
+    memory: list[Array]
 
 
-def _schedule(steps: int) -> Array:
-    time = np.minimum(np.arange(steps + 1) / ((1 - HOLD) * steps), 1)
-    return time**2 * (3 - 2 * time)
+class Forming:
+    def __init__(self, model: Model, grid: Grid, part: Part, tooling: Tooling, slowness: float) -> None:
+        self.model, self.part, self.tooling, self.slowness = model, part, tooling, slowness
+        self.feed, self.spacing = Feed(model, part, tooling), np.gradient(grid.stations)
+        self.scales = paces.scales_of(model, grid, part, self.feed.first_row)
+        bodies, frequency = tooling.bodies, self.scales.frequency
+        self.pushed = np.array([[isinstance(drive, Force) for drive in tool.drives] for tool in model.tools])
+        # Only the blank holds a pushed tool back, and the two would swing together.
+        bodies["dashpot"] = (
+            SPRING_LAG / frequency * bodies["spring"] + frequency * self.pushed * bodies["mass"]
+        )
+        self.memory = [array.view(np.uint8) for array in (*part, *tooling) if isinstance(array, np.ndarray)]
+        self.progress, self.steps = Progress(), 0
 
+    @property
+    def samples(self) -> tuple[Sample, ...]:
+        return (*self.progress.earlier, *self.progress.samples)
 
-def _begin(stage: int, model: Model, tooling: Tooling) -> None:
-    for body, tool in zip(tooling.bodies, model.tools, strict=True):
-        forces = model.courses(tool) * [isinstance(drive, Force) for drive in tool.drives]
-        body["origin"], body["travel"] = body["drive"], np.diff(model.travels(tool), axis=0)[stage]
-        body["push"], body["push_gain"] = forces[stage], forces[stage + 1] - forces[stage]
+    def save(self) -> Saved:
+        return Saved(self.progress, [array.copy() for array in self.memory])
 
+    def restore(self, saved: Saved) -> None:
+        self.progress = saved.progress
+        for array, kept in zip(self.memory, saved.memory, strict=True):
+            array[:] = kept
 
-def _energies(part: Part, tooling: Tooling, pushed: Array, damped: float) -> dict[str, float]:
-    return {
-        "internal": part.elements["internal_energy"].sum(),
-        "kinetic": kinetic_energy(part) + 0.5 * np.sum(pushed * tooling.bodies["velocity"] ** 2),
-        "hourglass": part.elements["hourglass_energy"].sum(),
-        "damping": damped,
-        "work": tooling.bodies["work"].sum(),
-    }
+    def pace(self, progress: Progress) -> Pace:
+        work = progress.earlier[-1].energies["internal"] if progress.earlier else 0.0
+        return Pace.of(self.model, progress.stage, self.scales, self.slowness, work)
 
+    def run(self, keep: Callable[[Saved], None]) -> None:
+        """From the present progress to the end. `keep` is offered states from before the tools brake."""
+        while (stage := self.progress.stage) < len(self.model.stages):
+            self._aim()
+            self._cruise(self.pace(self.progress), keep)
+            for rate, steps in paces.braking(self.progress.rate, 1 - self.progress.done):
+                sample = self._step(rate, steps)
+            for _ in range(MOST_RESTS * (stage == len(self.model.stages) - 1)):
+                if sample.motion.kinetic <= KINETIC_SHARE_AT_END / 2 * sample.energies["internal"]:
+                    break
+                sample = self._step(0.0, steps)
+            self._require_stable(sample)
+            self.progress = Progress(stage + 1, earlier=self.samples)
 
-def form(model: Model, grid: Grid, part: Part, tooling: Tooling, slowness: float) -> tuple[History, int]:
-    """The history, and the number of steps taken."""
-    frequency = lowest_frequency(model, grid, part)
-    pushed, periods = pushed_masses(model, tooling), _periods(model)
-    # Only the blank holds a pushed tool back, and the two would swing together.
-    tooling.bodies["drag"] = frequency * pushed
-    progress, loads, energies, lines = [], [], [], []
-    damped, steps = 0.0, 0
-    for number, stage in enumerate(model.stages):
-        _begin(number, model, tooling)
-        per_sample = math.ceil(slowness * periods[number] * 2 * math.pi / frequency / SAMPLES)
-        steps += per_sample * SAMPLES
-        schedule, means = _schedule(per_sample * SAMPLES), []
-        for first in range(0, per_sample * SAMPLES, per_sample):
-            piece = schedule[first : first + per_sample + 1]
-            tooling.bodies["impulse"] = 0
-            damped += advance(part, tooling, piece, stage.seconds, frequency)
-            energies.append(_energies(part, tooling, pushed, damped))
-            if not math.isfinite(energies[-1]["kinetic"]):
-                raise SolveError(f"the forming became unstable {piece[0]:.0%} into the stage '{stage.name}'")
-            progress.append(number + piece[-1])
-            means.append(-tooling.bodies["impulse"] / per_sample)
-            lines.append(model.blank.centre_line(as_grid(part, part.position)))
-        # A sample's load is the mean over the steps either side of it, which takes out contact chatter.
-        loads.append((np.array(means) + np.array([*means[1:], means[-1]])) / 2)
-    history = History(
-        progress=np.array(progress),
-        loads={tool.name: np.concatenate(loads)[:, index] for index, tool in enumerate(model.tools)},
-        energies={name: np.array([sample[name] for sample in energies]) for name in energies[0]},
-        centre_lines=np.array(lines),
-    )
-    return history, steps
+    def _aim(self) -> None:
+        model, stage = self.model, self.progress.stage
+        for body, tool, pushed in zip(self.tooling.bodies, model.tools, self.pushed, strict=True):
+            forces = model.courses(tool) * pushed
+            body["travel"] = np.diff(model.travels(tool), axis=0)[stage]
+            body["origin"] = body["drive"] - self.progress.done * body["travel"]
+            body["push"], body["push_gain"] = forces[stage], forces[stage + 1] - forces[stage]
+
+    def _cruise(self, pace: Pace, keep: Callable[[Saved], None]) -> None:
+        now = self.progress
+        wanted = pace.allowed(now.rate, pace.excess(now.last)) if now.last else pace.first
+        while (left := 1 - pace.braking_share(now.last) - now.done) > now.rate:
+            saved, steps = self.save(), pace.steps(now.rate, now.samples)
+            rate = min(wanted, pace.reachable(now.rate, steps, now.last))
+            sample = self._step(
+                rate, min(steps, math.ceil(left / rate)), scaled=now.rate >= min(rate, pace.first)
+            )
+            excess = pace.excess(sample)
+            if not excess < paces.TOO_QUICK and rate > pace.first / 2:
+                self.restore(saved)
+            else:
+                self._require_stable(sample)
+                keep(saved)
+            now, wanted = self.progress, pace.allowed(rate, min(4, excess))
+
+    def _require_stable(self, sample: Sample) -> None:
+        if not math.isfinite(sample.motion.kinetic):
+            name = self.model.stages[sample.stage].name
+            raise SolveError(f"the forming became unstable {sample.done:.0%} into the stage '{name}'")
+
+    def _step(self, rate: float, steps: int, scaled: bool = True) -> Sample:
+        """One sample. If `scaled`, all motion jumps to the new rate. Else the tools speed up to it."""
+        part, bodies, now = self.part, self.tooling.bodies, self.progress
+        scale = rate / now.rate if scaled and now.rate else 1.0
+        if scale > 1:  # the steady motion speeds up, and vibration stays as it is
+            part.velocity[PLACE] += (scale - 1) * part.mean_velocity
+        else:
+            part.velocity[:] *= scale
+        for velocity in (part.mean_velocity, part.spin, bodies["velocity"]):
+            velocity *= scale
+        first, seconds = scale * now.rate, self.model.stages[now.stage].seconds
+        span = Span(float(now.done), float(first), float(rate - first) / steps, steps, float(seconds))
+        bodies["impulse"] = 0
+        damped = advance(part, self.tooling, span, self.scales.frequency)
+        self.steps += steps
+        sample = self._sample(span, scale, damped)
+        self.progress = replace(now, done=sample.done, rate=rate, samples=(*now.samples, sample))
+        self.feed.wake()
+        return sample
+
+    def _sample(self, span: Span, scale: float, damped: float) -> Sample:
+        part, bodies, steps = self.part, self.tooling.bodies, span.steps
+        line = self.model.blank.centre_line(as_grid(part, part.position))
+        with np.errstate(all="ignore"):
+            directions = directions_of(line)
+            motion = motion_of(part, directions, self.spacing, self.feed.first_row)
+        paced = 0.0
+        if before := self.progress.samples or self.progress.earlier:
+            last = before[-1]
+            damped += last.energies["damping"]
+            paced = last.energies["pacing"] + (1 - scale**2) * (last.motion.kinetic + last.motion.sliding)
+            free = node_grid(part, part.mobile[0] * part.mobile[1])
+            node_grid(part, part.spin)[:] = (directions * last.directions.conj()).imag[:, None] / steps * free
+        energies = {
+            "internal": part.elements["internal_energy"].sum(),
+            "kinetic": motion.kinetic,
+            "sliding": motion.sliding,
+            "hourglass": part.elements["hourglass_energy"].sum(),
+            "damping": damped,
+            "pacing": paced,
+            "work": bodies["work"].sum(),
+        }
+        done = span.done + steps * (span.rate + span.gain * (steps + 1) / 2)
+        return Sample(
+            self.progress.stage, done, steps, -bodies["impulse"], line, directions, motion, energies
+        )

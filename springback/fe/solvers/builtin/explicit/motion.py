@@ -1,13 +1,22 @@
 """One central-difference step of the nodes. It clears the forces that it has used."""
 
+from springback.arrays import Array
 from springback.fe.compiled.jit import kernel
 from springback.fe.compiled.vectors import ZERO, Vector, read, write
 from springback.fe.solvers.builtin.memory import DIRECTOR, Part
 
 
 @kernel
+def turn_velocities(velocity: Array, spin: Array, steps: float) -> None:
+    for node in range(len(spin)):
+        x, y, turn = velocity[0, node], velocity[1, node], steps * spin[node]
+        velocity[0, node], velocity[1, node] = x - turn * y, y + turn * x
+
+
+@kernel
 def move_places(part: Part, axes: int, damping: float) -> None:
     position, velocity, force = part.position, part.velocity, part.force
+    turn_velocities(velocity, part.spin, 1.0)
     for axis in range(axes):
         for node in range(position.shape[1]):
             vibration = velocity[axis, node] - part.mean_velocity[axis, node]
@@ -25,7 +34,9 @@ def turn_directors(part: Part, damping: float) -> None:
     for node in range(directors.shape[1]):
         director, couple, inverse = read(directors, node), read(couples, node), read(inverse_inertia, node)
         acceleration = -Vector(inverse.x * couple.x, inverse.y * couple.y, inverse.z * couple.z)
-        rate = (1 - damping) * read(rates, node) + acceleration
+        steady = part.spin[node] * Vector(-director.y, director.x, 0.0)
+        rate = read(rates, node)
+        rate += acceleration - damping * (rate - steady)
         rate -= (rate @ director) * director
         director += rate
         write(rates, node, rate)

@@ -1,6 +1,9 @@
 """The explicit time loop: central differences with a time step of 1."""
 
-from springback.arrays import Array
+from typing import NamedTuple
+
+from numba import uintp
+
 from springback.fe.compiled.blocks import LANES
 from springback.fe.compiled.jit import entry, inline, kernel
 from springback.fe.solvers.builtin.contact import bodies, penalty
@@ -8,14 +11,31 @@ from springback.fe.solvers.builtin.contact.gaps import find_gaps
 from springback.fe.solvers.builtin.contact.records import Tooling
 from springback.fe.solvers.builtin.elements.assembly import refresh_points
 from springback.fe.solvers.builtin.explicit.masses import mass_product, refresh_nodes
+from springback.fe.solvers.builtin.explicit.motion import turn_velocities
 from springback.fe.solvers.builtin.memory import Part
 
 REFRESH_STEPS = 32
 """Hardening, masses, wall thickness in contact and the contact search change slowly."""
-DAMPING = 0.3
-"""Times the lowest frequency. It stills that mode within a few periods, and takes little energy."""
+DAMPING = 1.0
+"""Times the lowest frequency. Vibration would make a yielding wall creep, and so lose springback."""
+SQUEEZE_STEPS = 16
+"""Over so many, a tool's pressure on the wall is averaged."""
 RATE_MEMORY = 0.01
 """The share of a stage over which strain rates are averaged, so that vibration does not count."""
+
+
+class Span(NamedTuple):
+    """Steps of a stage."""
+
+    done: float
+    """The share of the stage that is done before them."""
+    rate: float
+    """The share that each does."""
+    gain: float
+    """What each adds to the rate."""
+    steps: int
+    seconds: float
+    """The whole stage's real duration."""
 
 
 @kernel
@@ -29,12 +49,24 @@ def _follow_mean_velocity(part: Part, share: float) -> float:
 
 
 @inline
+def _follow_thickness(part: Part, tooling: Tooling, block: int, refresh: bool) -> None:
+    """In even steps, since a jump would strike the tools. Towards the rows that wait, the skin thins out."""
+    work, skin, start = part.work[0], tooling.skin[block], block * LANES
+    if refresh:
+        for lane in range(LANES):
+            behind = max(tooling.waits_behind - work.first[0, lane], 0.0)
+            here = 0.5 * (part.thickness[start + lane] - behind**2 / tooling.flare)
+            ahead = 0.5 * part.thickness[start + lane + part.columns]
+            skin.growth[0, lane] = (here - skin.half_thickness[0, lane]) / REFRESH_STEPS
+            skin.growth[1, lane] = (ahead - skin.half_thickness[1, lane]) / REFRESH_STEPS
+    for end in range(2):
+        for lane in range(LANES):
+            skin.half_thickness[end, lane] += skin.growth[end, lane]
+
+
+@inline
 def _touch(part: Part, tooling: Tooling, block: int, search: bool) -> None:
     work, skin, start = part.work[0], tooling.skin[block], block * LANES
-    if search:
-        for lane in range(LANES):
-            skin.half_thickness[0, lane] = 0.5 * part.thickness[start + lane]
-            skin.half_thickness[1, lane] = 0.5 * part.thickness[start + lane + part.columns]
     gathered = False
     for index in range(len(tooling.pieces)):
         if search or tooling.near[block, index]:
@@ -54,29 +86,41 @@ def _touch(part: Part, tooling: Tooling, block: int, search: bool) -> None:
                 penalty.press(work, skin, tooling.friction[block, index], piece.friction, body)
 
 
-@entry
-def advance(part: Part, tooling: Tooling, progress: Array, seconds: float, frequency: float) -> float:
-    """One step to each value of `progress` after the first. Returns the energy that damping took.
+@inline
+def _squeeze(part: Part, tooling: Tooling, block: int) -> None:
+    work, skin = part.work[0], tooling.skin[block]
+    for lane in range(LANES):
+        node = uintp(block * LANES + lane)
+        part.squeeze[node] += (skin.share[lane] * work.pressed[lane] - part.squeeze[node]) / SQUEEZE_STEPS
+        work.pressed[lane] = 0.0
 
-    `seconds` is the whole stage's real duration, and `frequency` the lowest one, per step.
-    """
+
+@entry
+def advance(part: Part, tooling: Tooling, span: Span, frequency: float) -> float:
+    """Returns the energy that damping took. `frequency` is the lowest one, per step."""
     damping, damped = DAMPING * frequency, 0.0
     bodies.place_pieces(tooling.pieces, tooling.bodies)
     part.force.fill(0.0)
-    steps = len(progress) - 1
-    for step in range(steps):
+    done, rate = span.done, span.rate
+    for step in range(span.steps):
         refresh = step % REFRESH_STEPS == 0
         if refresh:
-            span = min(REFRESH_STEPS, steps - step)
-            passed = seconds * (progress[step + span] - progress[step])
-            refresh_points(part.points, part.law, passed, RATE_MEMORY * seconds)
+            steps = min(REFRESH_STEPS, span.steps - step)
+            passed = span.seconds * rate * steps
+            refresh_points(part.points, part.law, passed, RATE_MEMORY * span.seconds)
             refresh_nodes(part)
-            damped += damping * span * _follow_mean_velocity(part, min(span * frequency, 1.0))
+            turn_velocities(part.mean_velocity, part.spin, float(steps))
+            damped += damping * steps * _follow_mean_velocity(part, min(steps * frequency, 1.0))
         for block in range(len(part.elements)):
-            part.element.corner_forces(part, block)
-            _touch(part, tooling, block, refresh)
-            part.element.add_forces(part, block)
+            if not tooling.resting[block]:
+                part.element.corner_forces(part, block)
+                _follow_thickness(part, tooling, block, refresh)
+                _touch(part, tooling, block, refresh)
+                _squeeze(part, tooling, block)
+                part.element.add_forces(part, block)
         bodies.load_grips(tooling.bodies, part.position, part.force)
         part.element.move_nodes(part, damping)
-        bodies.move_bodies(part, tooling, progress[step + 1])
+        rate += span.gain
+        done += rate
+        bodies.move_bodies(part, tooling, done)
     return damped

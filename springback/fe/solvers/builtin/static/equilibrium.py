@@ -16,8 +16,6 @@ from scipy.linalg import LinAlgError, cho_solve_banded, cholesky_banded
 from springback.arrays import Array
 from springback.errors import SolveError
 from springback.fe.compiled.blocks import Records
-from springback.fe.materials.hardening.chaboche import Chaboche
-from springback.fe.materials.hardening.yoshida_uemori import YoshidaUemori
 from springback.fe.solvers.builtin.elements.assembly import internal_forces
 from springback.fe.solvers.builtin.memory import Part
 from springback.fe.solvers.builtin.static.degrees_of_freedom import DIAGONAL, DegreesOfFreedom
@@ -43,8 +41,6 @@ RETURN_ITERATIONS = 3
 """Each squares the error, and a load step starts much further from the yield surface than a time step."""
 RETURN_PARTS = 12
 """A back stress turns within a load step. Returned in one part, a springback comes out up to 2.5 % short."""
-SINGLE_BACK_STRESS_STEPS = 4
-"""Stored cases with one back stress have load steps in place of those parts."""
 NEWTON_ITERATIONS, BFGS_ITERATIONS = 25, 150
 """Past these, half the step is the quicker way."""
 SMALLEST_STEP = 1 / 256
@@ -185,11 +181,10 @@ def equilibrate(part: Part, load: Load, steps: int = 1, rigid: Rigid = (), parts
     return iterations
 
 
-def spring_back(part: Part, rigid: Rigid, kinematic: Chaboche | YoshidaUemori | None) -> int:
+def spring_back(part: Part, rigid: Rigid, kinematic: bool) -> int:
     """Replaces the tools by the forces that they exert, and takes those away."""
+    part.squeeze[:] = 0
     internal_forces(part, RETURN_ITERATIONS)
     held = part.force.copy()
-    steps, parts = 1, RETURN_PARTS if kinematic else 1
-    if isinstance(kinematic, Chaboche) and len(kinematic.back_stresses) == 1:
-        steps, parts = SINGLE_BACK_STRESS_STEPS, 1
-    return equilibrate(part, lambda share, position: (1 - share) * held, steps, rigid, parts)
+    parts = RETURN_PARTS if kinematic else 1
+    return equilibrate(part, lambda share, position: (1 - share) * held, 1, rigid, parts)

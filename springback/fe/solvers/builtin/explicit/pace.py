@@ -1,0 +1,158 @@
+"""How quickly a stage may go, found from the blank's motion as it goes.
+
+The rate is the share of the stage that one step does. When it changes, the blank's motion changes with it,
+and velocities turn as the blank turns. So speeding up, stopping and riding round a die take no force. What
+is left of inertia goes as the square of the rate.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from springback.fe.model import Grid, Model
+from springback.fe.solvers.builtin.explicit.samples import Sample
+from springback.fe.solvers.builtin.explicit.stepping import REFRESH_STEPS
+from springback.fe.solvers.builtin.memory import Part
+
+KINETIC_SHARE = 0.04
+"""Of the work of deforming."""
+EARLY = 0.2
+"""Before this share of a stage, the work counts as what it will be by then, as that undoes early errors."""
+EARLIER_WORK = 0.05
+"""The share of the earlier stages' work that counts as this one's."""
+YIELDED = 5
+"""Times the elastic work: from here on, a bend is mostly plastic."""
+SLIDING = 0.08
+"""Of the speed of plastic waves, which is that of sound times the root of the hardening over the modulus."""
+TOOL_SPEED = 0.05
+"""In elements for each step, so that contact can follow."""
+LEAST_STEPS = 3000
+"""For a stage. Even a sliding tool shifts the loads, and the blank would swing past its new shape."""
+FIRST_SPEED = 0.1
+"""Of the speed at which a blow makes the blank yield."""
+GROWTH_STEPS = 300
+"""The blank's speed grows no quicker than by a factor of e in so many, so that its mean can follow."""
+TOO_QUICK = 1.7
+"""Steps that ran at more than this times the allowed rate are taken back."""
+SAMPLE_SHARE, SAMPLE_WORK = 0.0125, 0.15
+"""A sample covers at most this much of the stage, and adds at most this share to its work."""
+BRAKING = (0.015, 0.1)
+"""The share of a stage in which the tools come to rest: the least, and that at the full KINETIC_SHARE."""
+BRAKING_SAMPLES = 6
+OVERTONE = 5
+"""Between tools a blank vibrates about this much quicker than as a cantilever."""
+
+
+class Scales(NamedTuple):
+    """Of the blank's part that is awake at the start."""
+
+    frequency: float
+    """Of its lowest vibration between tools, per step."""
+    yield_speed: float
+    """In mm for each step."""
+    elastic_work: float
+    """Roughly what bends it as far as yield."""
+    hardening: float
+    """In N: the slope of the flow curve, times the section's area."""
+    element: float
+
+
+def scales_of(model: Model, grid: Grid, part: Part, first_row: int) -> Scales:
+    x, section = grid.stations[first_row:] - grid.stations[first_row], grid.points[0, :, 1:]
+    widths, heights = np.linalg.norm(np.diff(section, axis=0), axis=1), (section[1:, 0] + section[:-1, 0]) / 2
+    thickness, modulus = model.blank.thickness, model.material.youngs_modulus
+    bending = modulus * thickness * widths @ (heights**2 + thickness**2 / 12)
+    deflection = 1.5 * (x / x[-1]) ** 2 - 0.5 * (x / x[-1]) ** 3
+    cantilever = math.sqrt(3 * bending / x[-1] ** 3 / (part.row_mass[first_row:] @ deflection**2))
+    stress, early, late = (float(model.material.flow_curve(strain)) for strain in (0.02, 0.05, 0.2))
+    area, element = thickness * widths.sum(), float(np.diff(grid.stations).min())
+    bent = np.ptp(np.clip(model.grading.fine, grid.stations[first_row], grid.stations[-1]))
+    return Scales(
+        frequency=OVERTONE * cantilever,
+        yield_speed=stress / modulus * element,
+        elastic_work=stress**2 / modulus * area * max(bent, model.blank.depth) / 20,
+        hardening=area * max(stress, (late - early) / 0.15),
+        element=element,
+    )
+
+
+def _furthest_travel(model: Model, stage: int) -> float:
+    """Of any tool, at its pivot or where it grips."""
+    distances = [1e-30]
+    for tool in model.tools:
+        x, y, turn = np.diff(model.travels(tool), axis=0)[stage]
+        lever = math.dist(tool.pivot, (sum(tool.grips) / 2, 0)) if tool.grips else 0
+        distances.append(math.hypot(x, y) + abs(turn) * max(lever, model.blank.depth))
+    return max(distances)
+
+
+@dataclass(frozen=True)
+class Pace:
+    """The rules for one stage."""
+
+    scales: Scales
+    slowness: float
+    earlier_work: float
+    first: float
+    """The rate up to which the tools speed up by plain force. None is held below half of it."""
+    most: float
+
+    @staticmethod
+    def of(model: Model, stage: int, scales: Scales, slowness: float, earlier_work: float) -> "Pace":
+        travel = _furthest_travel(model, stage)
+        most = min(TOOL_SPEED * scales.element / travel, 1 / LEAST_STEPS)
+        first = min(FIRST_SPEED * scales.yield_speed / travel, scales.frequency / 200, most)
+        if not any(tool.shapes for tool in model.tools):
+            most = first  # nothing guides the blank, and speeding up would magnify its swing
+        return Pace(scales, slowness, earlier_work, first / slowness, most / slowness)
+
+    def work(self, sample: Sample) -> float:
+        """What the kinetic energy is held against. At the very start it is what elastic bending will take."""
+        gained, elastic = abs(sample.energies["internal"] - self.earlier_work), self.scales.elastic_work
+        coming = min(elastic * (1 - sample.done) ** 2, 0.2 * gained / sample.done**2) + 1e-9 * elastic
+        return gained / min(max(sample.done, 0.02) / EARLY, 1) + coming + EARLIER_WORK * self.earlier_work
+
+    def _kinetic_excess(self, sample: Sample) -> float:
+        # Plastic flow absorbs a swing. A blank that stays elastic keeps it, and so gets the lowest rate.
+        gained = abs(sample.energies["internal"] - self.earlier_work)
+        plastic = min((self.earlier_work + gained / sample.done**2) / self.scales.elastic_work / YIELDED, 1)
+        share = KINETIC_SHARE * max(plastic**2, 1e-4)
+        return self.slowness**2 * sample.motion.kinetic / (share * self.work(sample))
+
+    def excess(self, sample: Sample) -> float:
+        """The sample's rate over the allowed one. It is no number if the steps were unstable."""
+        sliding = (self.slowness / SLIDING) ** 2 * sample.motion.momentum_flux / self.scales.hardening
+        return math.sqrt(max(self._kinetic_excess(sample), sliding, 1e-30))
+
+    def allowed(self, rate: float, excess: float) -> float:
+        return min(max(self.first / 2, rate / excess), self.most)
+
+    def reachable(self, rate: float, steps: int, last: Sample | None) -> float:
+        """The highest rate after so many more steps. While the blank stands still, it may double."""
+        share = steps / GROWTH_STEPS / self.slowness
+        if last is None or rate < self.first:
+            return rate + 2 * share * self.first
+        unhurried = 2 * FIRST_SPEED * self.scales.yield_speed / self.slowness / (last.motion.speed + 1e-30)
+        return rate * min(1 + share * max(1, unhurried), 2)
+
+    def steps(self, rate: float, samples: tuple[Sample, ...]) -> int:
+        """For the next sample, after those of this stage."""
+        if len(samples) < 2:
+            return REFRESH_STEPS
+        before, work = map(self.work, samples[-2:])
+        steps = samples[-1].steps * min(SAMPLE_WORK * work / (abs(work - before) + 1e-30), 2)
+        return REFRESH_STEPS * max(round(min(steps, SAMPLE_SHARE / rate) / REFRESH_STEPS), 1)
+
+    def braking_share(self, last: Sample | None) -> float:
+        least, most = BRAKING
+        return most if last is None else min(max(least, most * self._kinetic_excess(last)), most)
+
+
+def braking(rate: float, share: float) -> list[tuple[float, int]]:
+    """The rates, each with its steps, that do the last `share` of a stage and end at rest."""
+    count = max(BRAKING_SAMPLES, round(share / SAMPLE_SHARE))
+    falling = np.arange(count)[::-1] / count
+    steps = max(math.ceil(share / (rate * falling.sum())), REFRESH_STEPS)
+    return [(float(one), steps) for one in falling * share / (steps * falling.sum())]

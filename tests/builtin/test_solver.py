@@ -12,6 +12,7 @@ from springback.fe.solvers.builtin.static import equilibrium as statics
 
 SHORT_PURE = {"outer_diameter": 60, "wall_thickness": 7, "tube_length": 300, "bend_angle": 20}
 RIGID_DRAW = {"material": "304L", "pressure_die_gap": 0}
+EMPTY_DRAW = {"material": "304L", "wall_thickness": 2, "mandrel": "none", "wiper": False}
 
 
 def model_of(process, **parameters):
@@ -74,6 +75,7 @@ def test_a_run_that_is_made_too_fast_is_doubted():
     [
         ("sheet-air", {}, "peak_force"),
         ("tube-draw", {"bend_angle": 25, "wall_thickness": 2, "material": "304L"}, "torque"),
+        ("tube-draw", {"bend_angle": 30, "bend_radius": 110, **EMPTY_DRAW}, "moment"),
     ],
 )
 def test_the_usual_pace_is_quasi_static(process, parameters, load):
@@ -82,6 +84,7 @@ def test_the_usual_pace_is_quasi_static(process, parameters, load):
         for slowness in (1, 3)
     )
     assert (usual["springback"], usual[load]) == pytest.approx((slow["springback"], slow[load]), rel=0.02)
+    assert usual.get("torque", 0) <= 1.02 * slow.get("torque", 0), "speeding up is no peak"
 
 
 @pytest.mark.parametrize(
@@ -99,8 +102,9 @@ def test_settings_share_a_solve_and_give_what_separate_ones_do(process, settings
     for bend in bends[:2]:
         alone = springback.simulate(process, **parameters, **{name: bend.values[name]})
         assert bend.outputs["final_angle"] == pytest.approx(alone.outputs["final_angle"], abs=0.02)
-        for output in alone.outputs.keys() - {"pressure_die_load"}:
-            assert bend.outputs[output] == pytest.approx(alone.outputs[output], rel=0.05, abs=0.05)
+        for output, figure in alone.outputs.items():
+            share = 0.12 if output == "pressure_die_load" else 0.05  # its peak is early, where inertia counts
+            assert bend.outputs[output] == pytest.approx(figure, rel=share, abs=0.05)
         assert not bend.doubts
         if bend is bends[0]:
             assert bend.result.details["steps"] < 0.7 * alone.result.details["steps"]

@@ -58,28 +58,32 @@ def motion_of(part: Part, directions: Array, spacing: Array, first_row: int) -> 
     return Motion(whole - sliding, sliding, (twice_sliding / spacing[first_row:]).max(), speed)
 
 
-def _mean_loads(samples: list[Sample], slowness: float) -> Array:
-    """For one stage. The mean over a swing of the blank is free of its inertia.
+def _mean_loads(samples: list[Sample], before: Array, slowness: float) -> Array:
+    """For one stage, after the loads `before` it. The mean over a swing of the blank is free of its inertia.
 
-    The mean is centred, so it narrows towards the stage's ends, down to the last sample alone.
+    The mean is centred, so it narrows towards the stage's end, down to the last sample alone. At the start,
+    where the tools still speed up, loads lie on a line to the first whole mean.
     """
-    steps = np.array([sample.steps for sample in samples])
+    steps, done = np.array([(sample.steps, sample.done) for sample in samples]).T
     times = np.cumsum([0, *steps])
-    impulses = np.cumsum([0 * samples[0].impulse, *(sample.impulse for sample in samples)], axis=0)
-    now = times[1:]
-    reach = np.minimum(SWING / 2 / slowness * times[-1], np.minimum(now, times[-1] - now))
-    first, last = now - np.maximum(reach, steps), np.minimum(now + np.maximum(reach, steps), times[-1])
-    before, after = np.apply_along_axis(partial(np.interp, [first, last], times), 0, impulses)
-    return np.asarray((after - before) / (last - first)[:, None, None])
+    impulses = np.cumsum([0 * before, *(sample.impulse for sample in samples)], axis=0)
+    now, swing = times[1:], min(SWING / slowness, 1) * times[-1]
+    reach = np.maximum(np.minimum(swing / 2, times[-1] - now), steps)
+    first, last = now - reach, np.minimum(now + reach, times[-1])
+    earlier, later = np.apply_along_axis(partial(np.interp, [first, last], times), 0, impulses)
+    loads = (later - earlier) / (last - first)[:, None, None]
+    whole = int(np.argmax(first >= 0))
+    loads[:whole] = before + (done[:whole] / done[whole])[:, None, None] * (loads[whole] - before)
+    return np.asarray(loads)
 
 
 def history_of(model: Model, samples: Sequence[Sample], slowness: float) -> History:
-    stages = np.array([sample.stage for sample in samples])
-    by_stage = groupby(samples, key=lambda sample: sample.stage)
-    loads = np.concatenate([_mean_loads(list(own), slowness) for _, own in by_stage])
+    stages, loads = np.array([sample.stage for sample in samples]), np.zeros((1, len(model.tools), 3))
+    for _, own in groupby(samples, key=lambda sample: sample.stage):
+        loads = np.concatenate([loads, _mean_loads(list(own), loads[-1], slowness)])
     return History(
         progress=stages + np.round([sample.done for sample in samples], 12),
-        loads={tool.name: loads[:, index] for index, tool in enumerate(model.tools)},
+        loads={tool.name: loads[1:, index] for index, tool in enumerate(model.tools)},
         energies={name: np.array([one.energies[name] for one in samples]) for name in samples[0].energies},
         centre_lines=np.array([sample.line for sample in samples]),
     )

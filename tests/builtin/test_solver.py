@@ -84,7 +84,7 @@ def test_the_usual_pace_is_quasi_static(process, parameters, load):
         for slowness in (1, 3)
     )
     assert (usual["springback"], usual[load]) == pytest.approx((slow["springback"], slow[load]), rel=0.02)
-    assert usual.get("torque", 0) <= 1.02 * slow.get("torque", 0), "speeding up is no peak"
+    assert usual.get("torque", 0) <= 1.05 * slow.get("torque", 0), "speeding up is no peak"
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ from springback.fe.solvers import Solver, get_solver
 
 if TYPE_CHECKING:
     from springback.fe.processes.process import Process
-    from springback.fe.simulation import Simulation
+    from springback.fe.simulation import Series, Simulation
 
 
 @cache
@@ -44,6 +44,7 @@ class BendEngine:
     def __init__(self, study: Study) -> None:
         self.study = study
         self._on = {name: BendEngine(study.on(name)) for name in study.solvers if len(study.solvers) > 1}
+        self._series: Series | None = None
 
     def on(self, solver: str) -> "BendEngine":
         return self._on.get(solver, self)
@@ -64,8 +65,14 @@ class BendEngine:
 
     @cached_property
     def solver(self) -> Solver:
-        with self.study.blaming():
-            return get_solver(self.study.solver, self.study.solver_options, self.study.folder)
+        study = self.study
+        with study.blaming():
+            solver = get_solver(study.solver, study.solver_options, study.folder)
+            if study.inline is None or not solver.recording_options:
+                return solver
+            return get_solver(
+                study.solver, {**solver.recording_options, **study.solver_options}, study.folder
+            )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -124,9 +131,18 @@ class BendEngine:
     def write_decks(self, given: Values, folder: Path) -> None:
         self.solver.write_decks(self.model(given), folder)
 
-    def solve(self, given: Values, folder: Path) -> Solved:
-        model = self.model(given)
-        result = self.solver.solve(model, folder / OWN)
+    @property
+    def shared_setting(self) -> str | None:
+        """An inline study's curves must not betray the depths of the part's other solves."""
+        return self.process.setting if self.study.inline is None and self.solver.sharing() else None
+
+    def solve(self, given: Values, folder: Path, largest: float | None = None) -> Solved:
+        from springback.fe.simulation import Series
+
+        if self._series is None or self._series.largest != largest:
+            self._series = Series(self.process, self.solver, largest)
+        model = self._series.model(self.resolve(given))
+        result = self._series.solver.solve(model, folder / OWN)
         save_bend(folder / RESULT, model, result)
         with suppress(OSError):
             (folder / OWN).rmdir()  # only if the solver wrote nothing

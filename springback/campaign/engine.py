@@ -68,7 +68,11 @@ class Engine(Protocol):
 
     def write_decks(self, given: Values, folder: Path) -> None: ...
 
-    def solve(self, given: Values, folder: Path) -> Solved:
+    @property
+    def shared_setting(self) -> str | None:
+        """Cases that differ only in this can share a solve, if they come in rising order."""
+
+    def solve(self, given: Values, folder: Path, largest: float | None = None) -> Solved:
         """`folder` is the case's, and holds an empty one for the solver's own files. Raises SolveError."""
 
     def measurer(self, values: Values) -> str | None:

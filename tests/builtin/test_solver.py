@@ -66,6 +66,23 @@ def test_the_rate_term_raises_the_force_by_johnson_and_cook():
     assert (force(100) - force(10)) / plain == pytest.approx(0.02 * np.log(10), rel=0.1)
 
 
+def test_a_short_stiff_blank_stays_stable():
+    stub = {"outer_diameter": 60, "wall_thickness": 5, "tube_length": 120, "bend_angle": 10}
+    bend = springback.simulate("tube-pure", **stub, yield_strength=200)
+    assert not bend.flags | bend.doubts
+    assert bend.outputs["springback"] == pytest.approx(bend.process.estimate(bend.values), rel=0.1)
+
+
+def test_a_study_shares_a_solve_between_its_settings(tmp_path):
+    factors = {"depth": [9, 8], "thickness": [2, 2.2]}
+    run = springback.run_study({"process": "sheet-air", "factors": factors}, tmp_path, jobs=1)
+    for case in run.cases:
+        alone, bend = springback.simulate("sheet-air", **case.factors), case.simulation()
+        assert bend.outputs["final_angle"] == pytest.approx(alone.outputs["final_angle"], abs=0.02)
+        steps = bend.result.details["steps"] / alone.result.details["steps"]
+        assert (steps < 0.6) == (case.factors["depth"] == 9)
+
+
 def test_a_run_that_is_made_too_fast_is_doubted():
     assert "kinetic_energy" in springback.simulate("sheet-air", solver_options={"slowness": 0.15}).doubts
 

@@ -94,7 +94,11 @@ class CommandEngine:
     def preflight(self, given: Values, folder: Path) -> None:
         """A command has none."""
 
-    def solve(self, given: Values, folder: Path) -> Solved:
+    @property
+    def shared_setting(self) -> None:
+        return None
+
+    def solve(self, given: Values, folder: Path, largest: float | None = None) -> Solved:
         own = folder / OWN
         self.solver.solve(given, own)
         return Solved([path.relative_to(folder).as_posix() for path in own.rglob("*") if path.is_file()])

@@ -7,6 +7,7 @@ import shutil
 import socket
 import time
 import traceback
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -41,7 +42,22 @@ def unsolved(folder: Path, cases: list[PlannedCase], engine: Engine) -> list[Pla
         elif entry and (entry.folder.parent.name == DONE or _recovered(store, engine, case, entry)):
             continue
         found.append(case)
-    return found[::-1]
+    return _in_series(found[::-1], engine)
+
+
+def _in_series(cases: list[PlannedCase], engine: Engine) -> list[PlannedCase]:
+    """Cases that can share a solve follow each other in rising order, and know their `largest`."""
+    series: defaultdict[str, list[tuple[float, PlannedCase]]] = defaultdict(list)
+    for case in cases:
+        solver, others = engine.study.solver_of(case.set), dict(case.factors)
+        setting = others.pop(engine.on(solver).shared_setting or "", None)
+        series[case.key if setting is None else f"{solver} {others}"].append((setting or 0, case))
+    ordered = []
+    for members in series.values():
+        members.sort(key=lambda member: member[0])
+        largest = members[-1][0] if len(members) > 1 else None
+        ordered += [replace(case, largest=largest) for _, case in members]
+    return ordered
 
 
 def _recovered(store: Store, engine: Engine, case: PlannedCase, failure: Entry) -> bool:
@@ -106,7 +122,7 @@ class Worker:
             if self._keys.of(self.engine.prepare(given).inputs, self.study.solver) != case.key:
                 raise SolveError(CHANGED)
             (folder / OWN).mkdir()
-            solved = self.engine.solve(given, folder)
+            solved = self.engine.solve(given, folder, case.largest)
             record.solved, record.doubts, record.details = True, solved.doubts, solved.details
             record.files = {name: (folder / name).stat().st_size for name in solved.files}
             record.measurer = self.engine.measurer(record.inputs) or ""

@@ -39,6 +39,8 @@ class PlannedCase:
     """The hash of all that the solver is given."""
     key: str = ""
     """Empty until the solver is known."""
+    largest: float | None = None
+    """While it is solved among cases that differ only in the setting: their largest."""
 
 
 class Plan(BaseModel):

@@ -34,8 +34,8 @@ class Capabilities:
     cores_option: str | None = None
     """The option that sets `cores`. It must be no part of the fingerprint."""
     writes_decks: bool = False
-    dense_history: bool = False
-    """Its History has enough samples to stand for a sensor's recording."""
+    recording_options: Mapping[str, Any] | None = None
+    """Those with which its History is dense and still enough to stand for a sensor's recording, if any."""
     second_solver: str = "builtin"
     """The one that `verify` checks it against."""
 

@@ -26,7 +26,7 @@ def inline_settings(study: Study) -> InlineSettings:
 
 def plan_inline(study: Study, engine: Engine) -> Plan:
     settings = inline_settings(study)
-    if study.process != PROCESS or not engine.solver.dense_history:
+    if study.process != PROCESS or engine.solver.recording_options is None:
         raise study.error(
             "inline", f'it needs process = "{PROCESS}" and a solver like builtin, which records the stroke.'
         )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -111,7 +112,7 @@ class Options(BaseModel):
 class Builtin(Solver):
     name = "builtin"
     usual_seconds = 10.0
-    dense_history = True
+    recording_options = MappingProxyType({"slowness": 3})
     second_solver = "calculix"
 
     slowness: float = 1.0

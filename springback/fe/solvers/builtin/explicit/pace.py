@@ -43,6 +43,8 @@ BRAKING = (0.015, 0.1)
 BRAKING_SAMPLES = 6
 OVERTONE = 5
 """Between tools a blank vibrates about this much quicker than as a cantilever."""
+MOST_FREQUENCY = 0.5 / REFRESH_STEPS
+"""Damping refers to a mean that is renewed only so often. A stronger one would drive a short blank."""
 
 
 class Scales(NamedTuple):
@@ -70,7 +72,7 @@ def scales_of(model: Model, grid: Grid, part: Part, first_row: int) -> Scales:
     area, element = thickness * widths.sum(), float(np.diff(grid.stations).min())
     bent = np.ptp(np.clip(model.grading.fine, grid.stations[first_row], grid.stations[-1]))
     return Scales(
-        frequency=OVERTONE * cantilever,
+        frequency=min(OVERTONE * cantilever, MOST_FREQUENCY),
         yield_speed=stress / modulus * element,
         elastic_work=stress**2 / modulus * area * max(bent, model.blank.depth) / 20,
         hardening=area * max(stress, (late - early) / 0.15),

@@ -88,6 +88,13 @@ THICK = {"outer_diameter": 10, "wall_thickness": 2, "bend_radius": 30, "element_
 THICK |= {"material": "E235", "material_model": "plain", "mandrel": "none", "wiper": False}
 
 
+def test_a_dent_from_a_loose_pressure_die_does_no_harm():
+    empty = {"material": "E235", "material_model": "plain", "mandrel": "none", "wiper": False}
+    tube = {"outer_diameter": 12, "wall_thickness": 1.5, "bend_radius": 24, "bend_angle": 30}
+    tight, loose = (bend(**empty, **tube, die_clearance=c).outputs["springback"] for c in (0.02, 0.1))
+    assert loose == pytest.approx(tight, rel=0.15)
+
+
 def test_the_dies_do_not_jam_a_thick_wall():
     short, long, loose = (
         bend(**THICK, bend_angle=a, die_clearance=c) for a, c in ((30, 0.02), (75, 0.02), (30, 0.1))

@@ -51,10 +51,10 @@ def _follow_mean_velocity(part: Part, share: float) -> float:
 @inline
 def _follow_thickness(part: Part, tooling: Tooling, block: int, refresh: bool) -> None:
     """In even steps, since a jump would strike the tools. Towards the rows that wait, the skin thins out."""
-    work, skin, start = part.work[0], tooling.skin[block], block * LANES
+    skin, start = tooling.skin[block], block * LANES
     if refresh:
         for lane in range(LANES):
-            behind = max(tooling.waits_behind - work.first[0, lane], 0.0)
+            behind = max(tooling.waits_behind - part.position[0, start + lane], 0.0)
             here = 0.5 * (part.thickness[start + lane] - behind**2 / tooling.flare)
             ahead = 0.5 * part.thickness[start + lane + part.columns]
             skin.growth[0, lane] = (here - skin.half_thickness[0, lane]) / REFRESH_STEPS
@@ -112,9 +112,9 @@ def advance(part: Part, tooling: Tooling, span: Span, frequency: float) -> float
             turn_velocities(part.mean_velocity, part.spin, float(steps))
             damped += damping * steps * _follow_mean_velocity(part, min(steps * frequency, 1.0))
         for block in range(len(part.elements)):
+            _follow_thickness(part, tooling, block, refresh)  # also at rest, or waking would strike a tool
             if not tooling.resting[block]:
                 part.element.corner_forces(part, block)
-                _follow_thickness(part, tooling, block, refresh)
                 _touch(part, tooling, block, refresh)
                 _squeeze(part, tooling, block)
                 part.element.add_forces(part, block)

@@ -21,12 +21,17 @@ FLAT = 0.1
 """In degrees: two bends with less rotation between them lie in one plane."""
 IF_INCHES = "If the table is in inches, give --units in, or say so in its header, as in 'x [in]'."
 MOVES = (
-    {"feed": ("feed", "length", "straight"), "rotation": ("rotation",), "angle": ("angle", "bend_angle")},
+    {
+        "feed": ("feed", "length", "straight"),
+        "rotation": ("rotation", "rotate", "twist"),
+        "angle": ("angle", "bend_angle"),
+    },
     {"feed": ("L",), "rotation": ("R",), "angle": ("A",)},
     {"feed": ("Y",), "rotation": ("B",), "angle": ("C",)},
+    {"feed": ("DBB",), "rotation": ("POB",), "angle": ("DOB",)},
 )
 RADIUS = ("radius", "bend_radius", "CLR")
-LENGTHS = (*"xyz", *MOVES[0]["feed"], "L", *RADIUS, "elongation", "final_radius")
+LENGTHS = (*"xyz", *(name for kind in MOVES for name in kind["feed"]), "elongation", "final_radius")
 LABELS = ("point", "bend", "no", "number", "name")
 
 
@@ -88,7 +93,7 @@ def read_drawing(table: Table, bend_radius: float, sign: int = 1) -> Drawing:
 
 def with_lengths_in(table: Table, unit: str, others: Iterable[str] = ()) -> Table:
     """The unit holds for each column of lengths that states none."""
-    names = [*LENGTHS, *others, *["R"] * ("x" in table)]
+    names = [*LENGTHS, *_radius_names(table), *others]
     bare = [table.column(name) for name in names if name in table and not table.unit(name)]
     return replace(table, units=table.units | dict.fromkeys(bare, unit))
 
@@ -110,20 +115,25 @@ def read_points(table: Table) -> Array:
 def _columns(table: Table) -> dict[str, str]:
     """The table's name for each quantity, starting with a length."""
     if "x" in table:
-        found, radii = {name: name for name in "xyz"}, [*RADIUS, "R"]
+        found = {name: name for name in "xyz"}
     else:
         kinds = [
             {key: name for key, names in kind.items() for name in names[::-1] if name in table}
             for kind in MOVES
         ]
-        found, radii = max(kinds, key=len), [*RADIUS]
+        found = max(kinds, key=len)
         if len(found) < 3:
             raise InputError(
                 f"{table.source}: a part needs the columns x, y and z, or feed, rotation and angle (or L, R, "
                 f"A, or Y, B, C). It has {', '.join(map(repr, table.frame.columns[:12]))}."
             )
-    radius = next((name for name in radii if name in table), None)
+    radius = next((name for name in _radius_names(table) if name in table), None)
     return found | ({"radius": radius} if radius else {})
+
+
+def _radius_names(table: Table) -> list[str]:
+    """Only beside L and A is R a rotation."""
+    return [*RADIUS, *["R"] * ("x" in table or not ("L" in table and "A" in table))]
 
 
 def _require_units_throughout(table: Table, lengths: list[str]) -> None:

@@ -46,7 +46,7 @@ class MeasuredPart:
 
 def read_measured(table: Table, drawing: Drawing) -> MeasuredPart:
     """The points may lie anywhere in space, and start from either end."""
-    owners, points, drawn = _owners(table, drawing), read_points(table), drawing.shape
+    points, owners, drawn = read_points(table), _owners(table, drawing), drawing.shape
     notes = table.note_unused("xyz", expected=(*LABELS, "radius"))
     order = np.arange(len(points))[:: -1 if drawing.is_reversed else 1]
     kept = np.flatnonzero(np.pad(owners, 1) >= 0)

@@ -46,6 +46,8 @@ def test_points_and_moves_convert_both_ways_in_any_position(seed):
         "Point,x [in],y [in],z [in],R [in]\nA,0,0,0,\nB,5,0,0,1\nC,5,5,0,1\nD,5,5,5,\n",
         "L,R,A,radius\n101.6,,90,25.4\n76.2,90,90,25.4\n101.6,,,\n",
         "Y (in)\tB\tC\tBend radius (mm)\n4\t0\t90\t25.4\n3\t-270\t90\t25.4\n4\t0\t0\t0\n",
+        "Y,B,C,R\n101.6,0,90,25.4\n76.2,90,90,25.4\n101.6,,,\n",
+        "DBB,POB,DOB,CLR\n101.6,0,90,25.4\n76.2,90,90,25.4\n101.6,,,\n",
         "Length,Rotation,Angle,radius\n101.6,0,90,25.4\n30,40,0,\n46.2,50,90,25.4\n101.6,-,-,-\n",
         "x,y,z,radius\n0,0,0,\n60,0,0,\n127,0,0,25.4\n127,127,0,25.4\n127,127,127,\n",
     ],

@@ -16,6 +16,8 @@ from springback.parts.shapes import U_TURN, Shape, outward
 
 ON_THE_STRAIGHTS = 0.1
 """In mm: a predicted part that lies further from its drawing says why."""
+OF_THE_DRAWING = ("short_straight", "short_tail", "collision")
+"""The flags that no mandrel cures."""
 
 
 class Finding(NamedTuple):

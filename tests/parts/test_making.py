@@ -1,5 +1,6 @@
 """Can it be made, and with which tools?"""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from springback.parts.clearance import Bender, collisions
 from springback.parts.drawing import read_drawing
 from springback.parts.program import uncorrected
 from springback.parts.tooling import Grid, ToolingWindow
+from springback.report.sections.setup_sheet import setup_sections
 
 
 def flags(part):
@@ -34,6 +36,8 @@ def test_a_flag_of_the_simulation_names_the_bends_that_have_it(plan, monkeypatch
     ]
     monkeypatch.setattr(dies, "simulate_settings", lambda *arguments, **values: bends)
     assert flags(plan(table)) == [("wrinkling", 2)]
+    warnings = setup_sections(plan(moves((99, 0, 90), (99, 90, 110), (99, 90, 20), 99)))[0].warnings
+    assert re.match(r"Flag wrinkling at bend 2 .* Also at bend 1\.$", warnings[0])
 
 
 @pytest.mark.parametrize(

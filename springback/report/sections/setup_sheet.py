@@ -1,5 +1,6 @@
 """A part's set-up sheet. The command prints the same sentences and tables."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from springback.fe.materials.declaration import DECLARED
 from springback.fe.processes import tubes
 from springback.fe.processes.draw_bender import with_rules
 from springback.fe.processes.tube_draw import TUBE_DRAW
+from springback.parts.findings import OF_THE_DRAWING, Finding
 from springback.parts.part import Part
 from springback.parts.plots import COLOURS, window_panels
 from springback.parts.shapes import wrapped
@@ -66,12 +68,8 @@ def _program(part: Part) -> Section:
         f"{part.nominal.length:.1f} mm long."
     ]
     findings += [_basis(part), *([] if part.flags else ["Nothing is flagged."])]
-    warnings = [f"Flag {flag}." for flag in part.flags] + [f"Doubt {doubt}." for doubt in part.doubts]
-    if not part.tooling and {flag.name for flag in part.flags} - {
-        "collision",
-        "short_straight",
-        "short_tail",
-    }:
+    warnings = [*_listed("Flag", part.flags, part), *_listed("Doubt", part.doubts, part)]
+    if not part.tooling and any(flag.name not in OF_THE_DRAWING for flag in part.flags):
         warnings.append("Other tooling may give a sound bend: --tooling searches for it.")
     paragraphs = [
         f"In each row: feed, rotate, bend. {part.convention} Switch off the machine's own compensation."
@@ -79,6 +77,19 @@ def _program(part: Part) -> Section:
     flagged = sorted({flag.bend - 1 for flag in part.flags})
     table = DataTable("Feeds, rotations and die angles", frame, _decimals(frame), flagged)
     return Section("Program", findings, paragraphs, [table], warnings=[*warnings, *part.notes])
+
+
+def _listed(kind: str, findings: list[Finding], part: Part) -> Iterator[str]:
+    """What the simulation finds tends to hold for many bends, and is said once, for the longest."""
+    for name in dict.fromkeys(finding.name for finding in findings):
+        alike = [finding for finding in findings if finding.name == name]
+        if name in OF_THE_DRAWING:
+            yield from (f"{kind} {finding}." for finding in alike)
+            continue
+        longest = max(alike, key=lambda finding: part.program.angles[finding.bend - 1])
+        others = [str(finding.bend) for finding in alike if finding is not longest]
+        also = f" Also at bend{'s' * (len(others) > 1)} {', '.join(others)}." * bool(others)
+        yield f"{kind} {longest}.{also}"
 
 
 def _basis(part: Part) -> str:

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from part_tables import corners, moves, points
 
+import springback
 from springback import InputError
 from springback.parts.curves import at_setting
 
@@ -17,18 +18,35 @@ def trials(**columns):
     return pd.DataFrame({"bend_angle": [20, 120], "final_angle": [18.5, 116.9]} | columns)
 
 
-def test_two_trials_correct_the_angles_outside_them_too(plan):
+@pytest.mark.parametrize("zero", [0, 0.5])
+def test_two_trials_correct_the_angles_outside_them_too(plan, zero):
     curve = plan(PART).curves[0]
 
     def shop(setting):
-        return setting - 0.5 - 1.25 * at_setting(curve.shortfalls, setting)
+        return setting - zero - 1.25 * at_setting(curve.shortfalls, setting)
 
     part = plan(PART, trials=trials(final_angle=[shop(20), shop(120)]), tolerance=1)
-    assert list(map(shop, part.program.angles)) == pytest.approx([10, 70, 170], abs=0.04)
+    for angle, wanted in zip(part.program.angles, [10, 70, 170], strict=True):
+        # Another batch keeps the simulated course. Another machine may not, and the doubt says so.
+        doubt = np.linalg.norm(at_setting(part.shop.errors[part.dies[0]], angle))
+        assert shop(angle) == pytest.approx(wanted, abs=1.645 * doubt if zero else 0.04)
+        assert doubt < 0.2
     assert part.holding.tolerance_for_95 < plan(PART, tolerance=1).holding.tolerance_for_95 / 2
     (line,) = part.constants.values()
     by_machine = line.fixed_springback + part.nominal.angles * (1 + line.proportional_springback / 100)
     assert by_machine == pytest.approx(part.program.angles, abs=line.largest_miss + 0.02)
+
+
+def test_two_trials_beat_the_straight_line_on_bends_from_abaqus():
+    """Simulated by others: github.com/bailizhidi/Tube-Bending-and-Springback, commit 782de34."""
+    settings = np.array([20, 120, 10, 45, 70, 90, 150, 180])
+    finals = settings - [3.723, 6.302, 3.131, 4.76, 5.497, 5.96, 6.514, 6.743]
+    tube = {"material": "Ti-6Al-4V", "outer_diameter": 7.4, "wall_thickness": 0.57, "bend_radius": 12.8}
+    tube |= {"youngs_modulus": 110_000, "mandrel": "none", "wiper": False, "material_model": "plain"}
+    drawing = moves(*((50, 0, angle) for angle in finals[2:]), 50)
+    part = springback.part(drawing, trials=trials(final_angle=finals[:2]), element_size=1, **tube)
+    line = np.polyval(np.polyfit(finals[:2], settings[:2], 1), finals[2:])
+    assert np.linalg.norm(part.program.angles - settings[2:]) < 0.7 * np.linalg.norm(line - settings[2:])
 
 
 def test_measured_elongation_moves_the_cut_and_a_measured_radius_the_feeds(plan):

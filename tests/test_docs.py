@@ -94,9 +94,19 @@ def test_the_tutorial_prints_the_angles_that_it_quotes(followed):
     assert not re.search("Flag|Doubt", simulated)
 
 
+def test_the_second_tutorial_prints_the_lengths_that_it_quotes(followed):
+    drawn, tried, measured = followed("docs/part-tutorial.md").printed
+    places = [("tube to", drawn), ("would be", drawn), ("tube to", tried), ("measured part lies", measured)]
+    found = [float(re.search(rf"{words} ([\d.]+) mm", text)[1]) for words, text in places]
+    quoted = re.findall(r"about ([\d.]+) mm", text_of("docs/part-tutorial.md"))
+    assert found == pytest.approx(list(map(float, quoted)), abs=0.8)
+    assert not re.search("Flag|Doubt", drawn)
+
+
 @pytest.mark.parametrize(
     ("page", "file", "words"),
     [
+        ("docs/part-tutorial.md", "out/exhaust/setup.html", "The measured part"),
         ("docs/transfer.md", "shop.html", "Table 6"),
         ("docs/genetic-networks.md", "networks.html", "Table 2"),
         ("docs/tensile-tests.md", "steel/material.html", "Tensile tests"),

@@ -18,8 +18,8 @@ DIE_ANGLES = np.linspace(0, 240, 2401)
 """The curves are tabulated at these."""
 LIMITS = TUBE_DRAW.parameter("bend_angle")
 MOST_SOLVES = 6
-LEAST_SPACING = 0.25
-"""Between the roots of two simulated angles: 5 degrees at 90, and 1 at 4, where the curves turn quickly."""
+NEAR = 0.1
+"""As a share of the angle. So near to a simulated bend, another solve would add nothing but time."""
 SLIGHT = 10.0
 """In degrees. Below it much of a bend is elastic, and the first guess is poor."""
 
@@ -50,11 +50,12 @@ def angles_to_solve(wanted: Iterable[float], values: Values) -> list[float]:
     spare = spare[spare > max(LIMITS.low, values["mandrel_retraction"])]
     chosen = [largest]
     for pool, most in ((candidates, MOST_SOLVES), (spare, 3 + int(smallest < SLIGHT))):
-        while len(pool) and len(chosen) < most:
-            spacing = np.abs(np.sqrt(pool)[:, None] - np.sqrt(chosen)).min(axis=1)
-            if spacing.max() < LEAST_SPACING:
+        while len(chosen) < most:
+            pool = pool[np.abs(np.divide.outer(chosen, pool) - 1).min(axis=0) > NEAR]
+            if not len(pool):
                 break
-            chosen.append(pool[spacing.argmax()])
+            # By their roots, since the curves turn more quickly at small angles.
+            chosen.append(pool[np.abs(np.sqrt(pool)[:, None] - np.sqrt(chosen)).min(axis=1).argmax()])
     if len(chosen) == 1:
         chosen.append(largest + SLIGHT)
     return sorted(round(float(angle), 1) for angle in chosen)
@@ -121,16 +122,11 @@ class BendCurve:
     def covers(self, die_angles: Array) -> bool:
         """Whether none lies so far outside the simulated angles that a straight line would be a guess."""
         beyond = np.abs(die_angles - np.clip(die_angles, *self.knots[[0, -1]]))
-        return bool(np.all(beyond <= 0.1 * die_angles))
+        return bool(np.all(beyond <= 1.5 * NEAR * die_angles))
 
     def nearest(self, die_angle: float) -> Simulation:
         """The simulated bend that speaks for this one. Defects grow with the angle, so it is hardly less."""
-        return self.simulated[
-            min(
-                int(np.searchsorted(np.sqrt(self.knots), np.sqrt(die_angle) - LEAST_SPACING)),
-                len(self.simulated) - 1,
-            )
-        ]
+        return self.simulated[int(np.searchsorted(self.knots[:-1], (1 - NEAR / 2) * die_angle))]
 
     def corrected(self, more_shortfall: Array, more_radius: float) -> "BendCurve":
         """A bend keeps the simulated shape for its final angle, on an arc that is larger and so longer."""

@@ -182,14 +182,18 @@ def _first_part(part: Part) -> Section:
     )
 
 
+def _share(share: float) -> str:
+    return "over 99 %" if share > 0.99 else "under 1 %" if share < 0.01 else f"about {100 * share:.0f} %"
+
+
 def _holding(part: Part) -> Section | None:
     if (found := part.holding) is None:
         return None
     findings = [
-        f"About {100 * found.share:.0f} % of parts will lie within {found.tolerance:g} mm, and 95 % within "
-        f"{found.tolerance_for_95:.1f} mm. Bend {found.costliest_bend} costs most.",
+        f"{_share(found.share).capitalize()} of parts will lie within {found.tolerance:g} mm, and 95 % "
+        f"within {found.tolerance_for_95:.1f} mm. Bend {found.costliest_bend} costs most.",
         f"The material's scatter alone, {found.springback_scatter:.1f} % of springback between batches, "
-        f"would leave {100 * found.share_at_best:.0f} % inside.",
+        f"would leave {_share(found.share_at_best)} inside.",
     ]
     frame = pd.DataFrame({"bend": np.arange(1, len(found.costs) + 1), "deviation (mm)": found.costs})
     table = DataTable(

@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-lowest lint
 
 demo: .venv/core.installed
 	$(BIN)/springback run cases/tube-7075.toml --out out/tube-7075
 
 test: .venv/test.installed
 	$(BIN)/pytest -n auto --dist loadfile
+
+# The tests, with each dependency at its lower bound.
+test-lowest:
+	$(PYTHON) -m venv out/lowest
+	sed -n '/^dependencies/,/^]/s/.*"\(.*\)>=\(.*\)",/\1==\2/p' pyproject.toml > out/lowest/bounds.txt
+	out/lowest/bin/pip install --quiet --constraint out/lowest/bounds.txt --editable ".[test]"
+	out/lowest/bin/pytest -n auto --dist loadfile $(TESTS)
 
 lint: .venv/lint.installed
 	$(BIN)/ruff check .

@@ -4,6 +4,7 @@
     python benchmarks/calculix.py STORE meshes
     python benchmarks/calculix.py STORE draws [--stored]
     python benchmarks/calculix.py STORE l25 [--stored]
+    python benchmarks/calculix.py STORE onset
 
 A CalculiX run takes minutes, so each is kept in STORE until the decks' revision rises. It is measured afresh,
 and `builtin` is solved afresh. Delete a case's folder to solve it again.
@@ -57,18 +58,16 @@ PRESSES = {
     ),
 }
 DRAWS = {
-    "thick": Refinement(
-        tube(10, 2.5, 25, 90, material="E235", **SHOP), ((2, 2), (1.5, 2), (1, 3)), (None, 0.5)
-    ),
-    "thin": Refinement(tube(20, 1, 100, 30, material="304", **SHOP), ((3, 1), (2, 1), (1.4, 2)), (None, 1)),
+    "thick": Refinement(tube(10, 2.5, 25, 90, material="E235", **SHOP), ((2, 2), (1.4, 3)), (None, 0.5)),
+    "thin": Refinement(tube(20, 1, 100, 30, material="304", **SHOP), ((4, 1), (3, 1), (2, 2)), (None, 1)),
     "square": Refinement(
         tube(None, 2, 70, 30, material="S235", section="rectangle", section_height=20, **SHOP),
-        ((3, 1), (2, 2), (1.4, 2)),
+        ((3, 1), (2, 2)),
         (None, 1),
     ),
     "mandrel": Refinement(
         tube(25, 1.5, 62.5, 30, material="304", material_model="plain"),
-        ((2.5, 1), (1.8, 1), (1.25, 2)),
+        ((2.5, 1), (1.7, 2)),
         (None, 0.9),
     ),
 }
@@ -169,7 +168,7 @@ def refine(process, bends, outputs, arguments):
                 f"{per_cent(found['springback'], finest):+.1f}",
                 *(f"{found[output]:.{0 if found[output] > 1000 else 2}f}" for output in outputs),
                 seconds(result),
-                ", ".join(measured.flags),
+                ", ".join([*measured.flags, *measured.doubts]),
             )
 
 
@@ -192,19 +191,29 @@ def sized(values, size):
     return values | {"element_size": size} if size else values
 
 
-def l25(arguments):
+def l25_cases():
     plan, _ = checked_plan(STUDY, "calculix")
-    cases = {c.name: plan.study.fixed | c.factors for c in plan.cases if c.set == "train"}
+    return {c.name: plan.study.fixed | c.factors for c in plan.cases if c.set == "train"}
+
+
+def onset(arguments):
+    """The row of the L25 that is just beginning to wrinkle."""
+    bend = Refinement(l25_cases()["train-012"], (DEFAULT, (4.8, 2)), (None, 3.2, 2.25))
+    refine("tube-press", {"row 12": bend}, (*SECTION, "wrinkle_height"), arguments)
+
+
+def l25(arguments):
+    cases = l25_cases()
     # Thin walls wrinkle, and are slow to fail, so they go last.
     order = sorted(cases, key=lambda n: cases[n]["outer_diameter"] ** 2 / cases[n]["wall_thickness"])
-    outcomes = {n: on_calculix(n, plan.study.process, cases[n], arguments) for n in order}
+    outcomes = {n: on_calculix(n, "tube-press", cases[n], arguments) for n in order}
     heading("Row", "Tube", "Yield", "Gap", "Springback", "Off, %", *map(str.title, SECTION), "CPU s", "Flags")
     differences = []
     for name, values in cases.items():
         tube = f"{values['outer_diameter']:g} x {values['wall_thickness']:g}"
         first = (int(name[-3:]), tube, f"{values['yield_strength']:g}", values["mandrel_clearance"])
-        fast = simulate(plan.study.process, **values)
-        flags = ", ".join(fast.flags) or "none"
+        fast = simulate("tube-press", **values)
+        flags = ", ".join([*fast.flags, *fast.doubts]) or "none"
         if isinstance(outcomes[name], str):
             row(*first, f"- / {fast.outputs['springback']:.3f}", *[""] * 5, f"{outcomes[name]} / {flags}")
             continue
@@ -240,7 +249,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("store", type=Path)
     commands = parser.add_subparsers(required=True)
-    for command in (references, meshes, l25, draws):
+    for command in (references, meshes, l25, onset, draws):
         commands.add_parser(command.__name__, parents=[common]).set_defaults(command=command)
     arguments = parser.parse_args()
     arguments.command(arguments)

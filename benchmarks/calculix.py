@@ -67,7 +67,7 @@ DRAWS = {
     ),
     "mandrel": Refinement(
         tube(25, 1.5, 62.5, 30, material="304", material_model="plain"),
-        ((2.5, 1), (1.7, 2)),
+        ((2.5, 1),),
         (None, 0.9),
     ),
 }

@@ -84,6 +84,7 @@ def main():
     print("| Job |", " | ".join(shown), "| Over beam theory | Flags and doubts | CPU s |")
     for values in sweep(count) if count else EVERYDAY + SCRAP:
         name, started = " ".join(map(str, values.values())), time.process_time()
+        name += " square" * ("section_height" in values)
         try:
             bend = simulate("tube-draw", **values)
         except (InputError, SolveError) as error:

@@ -66,6 +66,15 @@ def test_the_rate_term_raises_the_force_by_johnson_and_cook():
     assert (force(100) - force(10)) / plain == pytest.approx(0.02 * np.log(10), rel=0.1)
 
 
+def test_a_large_springback_of_a_thin_wall_converges_quickly():
+    """Newton's first step shears the wall, and the stiffness must still be one that can be factorised."""
+    tube = {"material": "Ti-6Al-4V", "material_model": "plain", "outer_diameter": 30, "wall_thickness": 1}
+    rod = {"tube_length": 2400, "bend_angle": 50, "element_size": 10}
+    bend = springback.simulate("tube-pure", solver_options={"slowness": 0.15}, **tube, **rod)
+    assert bend.outputs["final_angle"] == pytest.approx(0, abs=0.01)
+    assert bend.result.details["springback_iterations"] < 45
+
+
 def test_a_short_stiff_blank_stays_stable():
     stub = {"outer_diameter": 60, "wall_thickness": 5, "tube_length": 120, "bend_angle": 10}
     bend = springback.simulate("tube-pure", **stub, yield_strength=200)

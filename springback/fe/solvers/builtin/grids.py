@@ -26,6 +26,10 @@ def elements_around(part: Part) -> Array:
     return np.outer(along, across)
 
 
+def midpoints(values: Array, axis: int) -> Array:
+    return (np.delete(values, 0, axis) + np.delete(values, -1, axis)) / 2
+
+
 def set_field(part: Part, field: Array, values: Array) -> None:
     """Fills a (blocks, lanes) field from a grid of nodes, edges or elements. The rest gets zero."""
     flat = np.zeros(field.size)

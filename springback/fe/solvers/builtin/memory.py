@@ -92,7 +92,7 @@ class Element(Protocol):
     def mid_surface(self, part: "Part") -> tuple[Array, ...]:
         """The fields of a `Surface`."""
 
-    def relieve(self, elements: Records) -> None:
+    def relieve(self, part: "Part") -> None:
         """Clears the stresses that the elements, and not their points, hold."""
 
 

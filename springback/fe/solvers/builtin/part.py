@@ -11,7 +11,7 @@ from springback.fe.materials.material import Material
 from springback.fe.model import Flat, Grid, Support, Surface
 from springback.fe.solvers.builtin.elements import shell, solid
 from springback.fe.solvers.builtin.elements.assembly import internal_forces
-from springback.fe.solvers.builtin.grids import as_grid, set_field
+from springback.fe.solvers.builtin.grids import as_grid, midpoints, set_field
 from springback.fe.solvers.builtin.memory import DIRECTOR, NODE_SUMS, WORK, Element, Part
 
 SHEAR_CORRECTION = 5 / 6
@@ -88,22 +88,15 @@ def _describe_shells(part: Part, grid: Grid, shear_stiffness: float) -> None:
     for axis in (0, 1):
         edges = np.diff(grid.points, axis=axis)
         beside = np.pad(area, [(0, 0) if other == axis else (1, 1) for other in (0, 1)])
-        stiffness = (
-            SHEAR_CORRECTION * shear_stiffness * _midpoints(beside, 1 - axis) / np.vecdot(edges, edges)
-        )
-        at_rest = np.vecdot(edges, _midpoints(grid.normals, axis))
+        stiffness = SHEAR_CORRECTION * shear_stiffness * midpoints(beside, 1 - axis) / np.vecdot(edges, edges)
         set_field(part, part.elements["taper"][:, axis], taper[..., axis])
         set_field(part, part.elements["shear_stiffness"][:, axis], stiffness)
-        set_field(part, part.elements["shear_at_rest"][:, axis], at_rest)
-
-
-def _midpoints(values: Array, axis: int) -> Array:
-    return (np.delete(values, 0, axis) + np.delete(values, -1, axis)) / 2
+    part.element.relieve(part)
 
 
 def _modes(values: Array) -> tuple[Array, Array, Array]:
     along, across = np.diff(values, axis=0), np.diff(values, axis=1)
-    return _midpoints(along, 1), _midpoints(across, 0), np.diff(along, axis=1)
+    return midpoints(along, 1), midpoints(across, 0), np.diff(along, axis=1)
 
 
 def hold(part: Part, supports: Iterable[Support]) -> None:

@@ -36,7 +36,14 @@ from springback.fe.model.grids import at_points
 from springback.fe.solvers.builtin.contact.penalty import STIFFNESS as CONTACT_STIFFNESS
 from springback.fe.solvers.builtin.elements import quadrilateral as quad
 from springback.fe.solvers.builtin.explicit.motion import move_places, turn_directors
-from springback.fe.solvers.builtin.grids import as_grid, element_grid, elements_around, node_grid
+from springback.fe.solvers.builtin.grids import (
+    as_grid,
+    element_grid,
+    elements_around,
+    midpoints,
+    node_grid,
+    set_field,
+)
 from springback.fe.solvers.builtin.memory import DIRECTOR, PLACE, Lump, Part
 
 HOURGLASS_STIFFNESS = 0.1
@@ -114,8 +121,12 @@ class Shell(NamedTuple):
         thickness = element_grid(part, part.elements["thickness"])
         return as_grid(part, part.position[PLACE]).copy(), at_points(thickness)
 
-    def relieve(self, elements: Records) -> None:
-        elements["stretch_resistance"] = elements["bend_resistance"] = 0
+    def relieve(self, part: Part) -> None:
+        part.elements["stretch_resistance"] = part.elements["bend_resistance"] = 0
+        places, directors = as_grid(part, part.position[PLACE]), as_grid(part, part.position[DIRECTOR])
+        for axis in (0, 1):
+            shear = np.vecdot(np.diff(places, axis=axis), midpoints(directors, axis))
+            set_field(part, part.elements["shear_at_rest"][:, axis], shear)
 
 
 @kernel

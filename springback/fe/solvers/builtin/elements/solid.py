@@ -20,7 +20,7 @@ import numpy as np
 from numba import uintp
 
 from springback.arrays import Array
-from springback.fe.compiled.blocks import LANES, Record, Records, lanes, record
+from springback.fe.compiled.blocks import LANES, Record, lanes, record
 from springback.fe.compiled.jit import inline, kernel, with_methods
 from springback.fe.compiled.vectors import ZERO, Matrix, Vector, read
 from springback.fe.materials.laws.plasticity import Law
@@ -124,8 +124,8 @@ class Solid(NamedTuple):
         fibres = (top - bottom).repeat(2, axis=1)
         return (bottom + top) / 2 + sides, np.linalg.norm(fibres, axis=-1), fibres
 
-    def relieve(self, elements: Records) -> None:
-        elements["stretch_resistance"] = elements["mean_stress"] = 0
+    def relieve(self, part: Part) -> None:
+        part.elements["stretch_resistance"] = part.elements["mean_stress"] = 0
 
 
 @inline

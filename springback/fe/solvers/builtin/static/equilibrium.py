@@ -85,10 +85,9 @@ class _LoadStep:
 
     def _stress_free(self, change: Array) -> State:
         self.residual(change, self.elastic)
-        state = State.of(self.part)
-        state.points["stress"] = 0
-        self.part.element.relieve(state.elements)
-        return state
+        self.part.points["stress"] = 0
+        self.part.element.relieve(self.part)
+        return State.of(self.part)
 
     def factorise(self, change: Array) -> Array:
         """The elastic tangent or, where that is not positive, the stiffness of the same shape unstressed.

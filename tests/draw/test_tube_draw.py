@@ -88,6 +88,13 @@ THICK = {"outer_diameter": 10, "wall_thickness": 2, "bend_radius": 30, "element_
 THICK |= {"material": "E235", "material_model": "plain", "mandrel": "none", "wiper": False}
 
 
+def test_the_dents_at_the_ends_of_a_slight_bend_raise_no_doubt():
+    empty = {"material": "6061-T6", "material_model": "plain", "mandrel": "none", "wiper": False}
+    slight = bend(**empty, outer_diameter=36.5, wall_thickness=3.7, bend_radius=110, bend_angle=10)
+    assert slight.outputs["wrinkle_height"] > 0.5
+    assert not slight.flags | slight.doubts
+
+
 def test_a_dent_from_a_loose_pressure_die_does_no_harm():
     empty = {"material": "E235", "material_model": "plain", "mandrel": "none", "wiper": False}
     tube = {"outer_diameter": 12, "wall_thickness": 1.5, "bend_radius": 24, "bend_angle": 30}

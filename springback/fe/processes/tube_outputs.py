@@ -6,7 +6,7 @@ from springback.arrays import Array
 from springback.fe.measure.centre_line import Window, largest
 from springback.fe.measure.sections import flange_sag, outer_diameters, running_mean, stretch
 from springback.fe.measure.waves import train_height
-from springback.fe.model.sections import bending_length
+from springback.fe.model.sections import Tube, bending_length
 from springback.fe.parameters import Parameter, Values
 from springback.fe.processes import tubes
 from springback.fe.processes.bend import Bend, Curves, Measurement, Output, total_elongation
@@ -88,12 +88,22 @@ def flag_limits(values: Values) -> dict[str, tuple[str, float]]:
     return {flag: (output.name, limit) for flag, (output, limit) in limits.items() if limit}
 
 
+def _wavelength(tube: Tube) -> float:
+    return max(WRINKLE_LENGTH * bending_length(tube), 2 * tubes.flats(tube)[1])
+
+
+def _has_room_for_waves(bend: Bend, strain: Array) -> bool:
+    """In a shorter arc, two waves are only the dents that the tools leave at its ends."""
+    bent = bend.result.stations[strain >= strain.max() / 2]
+    mirrors = 1 + bend.model.blank.symmetry.mirrored
+    return bool(mirrors * np.ptp(bent) >= 2 * _wavelength(tubes.section(bend.values)))
+
+
 def wrinkle_height(bend: Bend, trimmed_at: float) -> float:
     """Of the highest train of waves on the inner ridge, in per cent of the tube's depth."""
     tube, result = tubes.section(bend.values), bend.result
     ridge = result.unloaded.points[result.stations <= trimmed_at, -1, :2]
-    wavelength = max(WRINKLE_LENGTH * bending_length(tube), 2 * tubes.flats(tube)[1])
-    return 100 * train_height(ridge, wavelength) / tube.depth
+    return 100 * train_height(ridge, _wavelength(tube)) / tube.depth
 
 
 def measure(
@@ -112,7 +122,11 @@ def measure(
         if worst.get(name, 0) > limit
     }
     doubts = {}
-    if height > NEAR_WRINKLING and "wrinkling" not in flags:
+    if (
+        height > NEAR_WRINKLING
+        and "wrinkling" not in flags
+        and _has_room_for_waves(bend, along[OUTER_STRAIN])
+    ):
         # Once waves begin, small differences between solvers decide how they grow.
         doubts["near_wrinkling"] = (
             f"waves of {height:.1f} % of the diameter may be wrinkles, which lower springback"

@@ -181,6 +181,7 @@ CHEAP = {
     "tube-press": ({"element_size": 20, "bend_radius": 300, "mandrel": "none"}, (15,)),
     "tube-draw": ({"element_size": 4, "wall_thickness": 2, "mandrel": "plug"}, (30,)),
     "sheet-air": ({}, (3, 4)),
+    "sheet-u": ({"thickness": 2, "holder_force": 0, "punch_width": 20}, (6,)),
 }
 
 
@@ -188,7 +189,7 @@ CHEAP = {
 def test_every_process_gives_back_the_strength_of_simulated_bends(name, tmp_path):
     fixed, settings = CHEAP[name]
     table = pd.DataFrame({PROCESSES[name].setting: settings})
-    measured = "springback" if name == "sheet-air" else "final_angle"
+    measured = "springback" if name.startswith("sheet") else "final_angle"
     table[measured] = [
         simulate(name, yield_strength=330, **fixed, **row).outputs[measured]
         for row in table.to_dict("records")

@@ -96,6 +96,7 @@ def _assumptions(values: Values) -> dict[str, float]:
     found |= {"punch_angle": press_brake.punch_angle(values), "width": DEFAULT_WIDTH}
     if press_brake.is_pressed_home(values):
         found["bottoming_force"] = press_brake.bottoming_force(values, build_material(values))
+        del found["depth"]
     return found
 
 

@@ -40,6 +40,8 @@ LIMITS = (
 )
 GAUGE_SHARE = 0.1
 """The angle is taken over this share of a leg, at its free end."""
+OVERLOAD = 1.1
+"""Times a stated bottoming_force: more than that is flagged."""
 CORNERS = (1, 175)
 """In degrees: the final angles at which the legs have a corner that a drawing could be dimensioned to."""
 
@@ -104,10 +106,10 @@ def _flat_pattern(bend: Bend, final_angle: float) -> dict[str, float]:
 
 
 def flag_limits(values: Values) -> dict[str, tuple[str, float]]:
-    bottoming = (
-        {} if "bottoming_force" in values else {"bottoming": ("force_rise", values["force_rise_limit"])}
-    )
-    return {"cracking": ("outer_strain", sheet.strain_limit(values))} | bottoming
+    bottoming = ("force_rise", values["force_rise_limit"])
+    if "bottoming_force" in values:
+        bottoming = ("force_per_length", OVERLOAD * values["bottoming_force"])
+    return {"cracking": ("outer_strain", sheet.strain_limit(values)), "bottoming": bottoming}
 
 
 def measure(bend: Bend) -> Measurement:
@@ -131,10 +133,12 @@ def measure(bend: Bend) -> Measurement:
         "force_rise": rise,
     }
     flags = sheet.cracking(bend, strain)
-    if rise > values["force_rise_limit"] and "bottoming_force" not in values:
+    name, limit = flag_limits(bend.portable_values)["bottoming"]
+    if outputs[name] > limit:
+        excess = f"{rise:.1f} times the air bend's (limit {limit:g})"
         flags["bottoming"] = (
-            f"the tools close on the strip. At a depth of {stroke:.4g} mm the force is "
-            f"{per_length:.0f} kN/m, {rise:.1f} times the air bend's (limit {values['force_rise_limit']:g})"
+            f"the tools close on the strip. At a depth of {stroke:.4g} mm the force is {per_length:.0f} kN/m, "
+            + (excess if name == "force_rise" else "which is more than the bottoming_force")
         )
     return Measurement(outputs, flags)
 

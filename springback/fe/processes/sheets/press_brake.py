@@ -54,11 +54,13 @@ def fitted_defaults(given: Values) -> dict[str, Any]:
     opening = settle("die_opening", fits, np.maximum(SHOP_OPENING * thickness, 3 * (nose + thickness)))
     nose, shoulder = job["punch_radius"], job["die_radius"]
     settle("punch_radius", (thickness / 2 <= nose) & (nose < opening / 2 - thickness), SHOP_RADIUS * opening)
-    # Shoulders that are wider than the gap between them make another die of it.
-    fits = _has_flank(opening, shoulder, angle) & ~(replaced & (shoulder > opening / 2))
-    settle("die_radius", fits, SHOP_RADIUS * opening)
-    usual_share = USUAL["depth"] / USUAL["die_opening"]
-    settle("depth", ~replaced & (job["depth"] <= DEEPEST * opening), usual_share * opening)
+    # The usual shoulders go with the usual tools. On a small die they would widen it by half.
+    settle("die_radius", _has_flank(opening, shoulder, angle) & ~replaced, SHOP_RADIUS * opening)
+    if "bottoming_force" in given:
+        settle("depth", False, DEEPEST * opening)
+    else:
+        usual_share = USUAL["depth"] / USUAL["die_opening"]
+        settle("depth", ~replaced & (job["depth"] <= DEEPEST * opening), usual_share * opening)
     return {name: job[name] for name in USUAL if name not in given}
 
 
@@ -79,6 +81,11 @@ def check_tools(values: Values) -> None:
         _has_flank(opening, values["die_radius"], values["die_angle"]),
         "die_radius",
         "leaves the die no flank. Give a smaller one.",
+    )
+    require(
+        "bottoming_force" not in values or clamping_depth(values) <= DEEPEST * opening,
+        "bottoming_force",
+        "needs a die whose flanks the punch can reach. Give a die_angle, such as 90.",
     )
 
 

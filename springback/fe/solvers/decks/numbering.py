@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from springback.arrays import Array
-from springback.fe.model import Model, Support
+from springback.fe.model import Model, Support, Wall
 from springback.fe.solvers.decks import rig
 from springback.fe.solvers.decks.lattice import Lattice, Numbers
 
@@ -18,6 +18,8 @@ CANTILEVER_FREQUENCY = 3.516
 """Of its first mode, in sqrt(E I / m L^4)."""
 FASTEST_FEED = 0.005
 """Of the speed of sound."""
+FASTEST_DRAW = 0.0005
+"""Of the speed of sound, for a strip that is drawn from under a holder. Its own tension must speed it up."""
 SHORTEST_STAGE = 0.25
 """Of the longest. A short stage must be slow enough too."""
 STAGE_SAMPLES = np.linspace(0, 1, 201)
@@ -116,17 +118,26 @@ class Layout(ABC):
     def sound_speed(self) -> float:
         return math.sqrt(self.model.material.youngs_modulus / self.density)
 
+    @property
+    def free_length(self) -> float:
+        """The longest stretch of the blank that no holder presses down."""
+        blank, shapes = self.model.blank, (s for b in self.bodies if 1 in b.pushed for s in b.tool.shapes)
+        held = [shape.path.sampled(16)[0][:, 0] for shape in shapes if isinstance(shape, Wall)]
+        return float(min([blank.length, *(max(x.min() - blank.start, blank.end - x.max()) for x in held)]))
+
     def quasi_static_seconds(self, periods: float) -> Array:
         """For each stage, if that with most travel lasts `periods` swings of the blank as a cantilever."""
         model, blank = self.model, self.model.blank
-        frequency = CANTILEVER_FREQUENCY * self.sound_speed * blank.section.gyration_radius / blank.length**2
+        length = max(self.free_length, blank.length / 4)
+        frequency = CANTILEVER_FREQUENCY * self.sound_speed * blank.section.gyration_radius / length**2
         steps = np.abs(np.diff([model.travels(tool) for tool in model.tools], axis=1))
         travel = (steps @ [1, 1, blank.length / 2]).max(axis=0)
         shares = np.maximum(travel / (travel.max() or 1), SHORTEST_STAGE)
         for body in self.bodies:
             # How far a force takes its tool is not known.
             shares[np.diff(body.courses[:, list(body.pushed)], axis=0).any(axis=1)] = 1
-        least = rig.feed(model) / (FASTEST_FEED * self.sound_speed)
+        drawn = travel * (length < blank.length)
+        least = np.maximum(rig.feed(model) / FASTEST_FEED, drawn / FASTEST_DRAW) / self.sound_speed
         return np.asarray(np.maximum(periods * shares * 2 * math.pi / frequency, least))
 
 

@@ -1,4 +1,4 @@
-"""The plane-strain solid, which takes the place of the shell in wide sheets."""
+"""The solids, which take the place of the shell in wide sheets and in tightly bent strips."""
 
 import pytest
 
@@ -34,6 +34,25 @@ def test_in_a_wide_die_it_agrees_with_the_shell_for_every_material(monkeypatch, 
     assert solid.outputs["loaded_angle"] == pytest.approx(shell.outputs["loaded_angle"], abs=0.3)
     for name in ("springback", "peak_force"):
         assert solid.outputs[name] == pytest.approx(shell.outputs[name], rel=0.02)
+
+
+def test_a_sharp_punch_dents_the_sheet_as_in_calculix():
+    """From benchmarks/quadratic_deck.py."""
+    tools = {"die_opening": 50, "die_angle": 85, "die_radius": 5, "punch_radius": 0.6, "depth": 19}
+    bend = springback.simulate("sheet-air", material="S355", material_model="plain", thickness=6, **tools)
+    assert bend.outputs["final_angle"] == pytest.approx(82.10, abs=0.3)
+    assert bend.outputs["force_per_length"] == pytest.approx(528, rel=0.02)
+
+
+def test_a_narrow_strip_agrees_with_calculix():
+    """From benchmarks/sheets_on_calculix.py. The shell is 1.8 degrees low here."""
+    tools = {"die_opening": 24, "die_angle": 80, "die_radius": 2.4, "punch_radius": 2, "depth": 9}
+    bend = springback.simulate(
+        "sheet-air", material="S355", material_model="plain", thickness=3, width=24, **tools
+    )
+    assert bend.result.details["element"] == "brick"
+    assert bend.outputs["final_angle"] == pytest.approx(83.70, abs=0.5)
+    assert bend.outputs["springback"] == pytest.approx(2.961, rel=0.03)
 
 
 def test_the_angle_makes_no_step_where_the_model_stops_asking_for_solids():

@@ -86,6 +86,10 @@ class Element(Protocol):
     def components(self) -> int:
         """How many of a node's six it uses."""
 
+    @property
+    def levels(self) -> int:
+        """How many consecutive nodes of a row lie through the thickness."""
+
     def contact_mass(self, part: "Part") -> Array:
         """(rows, columns): what resists a push on one node."""
 

@@ -9,7 +9,7 @@ from springback.fe.compiled.blocks import LANES, records
 from springback.fe.materials.laws.plasticity import Law
 from springback.fe.materials.material import Material
 from springback.fe.model import Flat, Grid, Support, Surface
-from springback.fe.solvers.builtin.elements import shell, solid
+from springback.fe.solvers.builtin.elements import brick, shell, solid
 from springback.fe.solvers.builtin.elements.assembly import internal_forces
 from springback.fe.solvers.builtin.grids import as_grid, midpoints, set_field
 from springback.fe.solvers.builtin.memory import DIRECTOR, NODE_SUMS, WORK, Element, Part
@@ -30,17 +30,33 @@ def build_part(grid: Grid, thickness: float, material: Material, layers: int = 2
 
 def build_solid(grid: Grid, strip: Flat, material: Material) -> Part:
     """The strip's section in the x-y plane. The columns run through its thickness."""
-    heights = strip.thickness * np.linspace(-0.5, 0.5, solid.LAYERS + 1)
+    heights = strip.thickness * np.linspace(-0.5, 0.5, solid.LEVELS)
     points = np.stack(np.broadcast_arrays(grid.stations[:, None], heights, 0.0), axis=-1)
     section = Grid(points, np.broadcast_to([0.0, 0.0, 1.0], points.shape))
     element = solid.Solid(float(strip.width), float(material.poisson_ratio))
     return _at_rest(_allocate(section, element, solid.STATE, solid.deviatoric_law(material), 1))
 
 
+def build_bricks(grid: Grid, strip: Flat, material: Material) -> Part:
+    """Half of the strip's width. The columns run through its thickness, and then across."""
+    heights = strip.thickness * np.linspace(-0.5, 0.5, solid.LEVELS)
+    planes = np.linspace(0, strip.width / 2, min(grid.points.shape[1], brick.MOST_ACROSS + 1))
+    y, z = np.tile(heights, len(planes)), np.repeat(planes, solid.LEVELS)
+    points = np.stack(np.broadcast_arrays(grid.stations[:, None], y, z), axis=-1)
+    block = Grid(points, np.broadcast_to([0.0, 0.0, 1.0], points.shape))
+    element = brick.Brick(float(material.poisson_ratio))
+    part = _at_rest(_allocate(block, element, brick.STATE, solid.deviatoric_law(material), 1))
+    active = np.broadcast_to(y < heights[-1], (part.rows - 1, part.columns))
+    set_field(part, part.elements["active"], active)
+    set_field(part, part.elements["joined"], active & (z < planes[-1]))
+    internal_forces(part, 1)  # for the bricks' sizes, which the masses need
+    return part
+
+
 def _allocate(grid: Grid, element: Element, state: np.dtype, law: Law, points: int) -> Part:
     rows, columns, _ = grid.points.shape
     blocks = -(-rows * columns // LANES)
-    nodes = (blocks + columns // LANES + 1) * LANES  # the last block's corners reach a row further
+    nodes = (blocks + (columns + element.levels) // LANES + 1) * LANES  # corners reach a row further
     part = Part(
         rows=rows,
         columns=columns,
@@ -101,13 +117,15 @@ def _modes(values: Array) -> tuple[Array, Array, Array]:
 
 def hold(part: Part, supports: Iterable[Support]) -> None:
     """Replaces the supports. On a plane of symmetry the director stays in the plane."""
-    mobile = as_grid(part, part.mobile)
+    mobile = as_grid(part, part.mobile).reshape(part.rows, -1, part.element.levels, len(part.mobile))
     mobile[..., : part.element.components] = 1
     for support in supports:
+        nodes = mobile[support.index]
         for axis in support.axes:
-            mobile[(*support.index, axis)] = 0
-            if support.kind != "pinned":
-                mobile[(*support.index, DIRECTOR.start + axis)] = 0
+            if support.kind == "pinned":
+                nodes[0, axis] = 0
+            else:
+                nodes[..., [axis, DIRECTOR.start + axis]] = 0
 
 
 def surface(part: Part) -> Surface:

@@ -23,7 +23,7 @@ from springback.fe.solvers.builtin.elements import solid
 from springback.fe.solvers.builtin.explicit.forming import Forming
 from springback.fe.solvers.builtin.explicit.samples import history_of
 from springback.fe.solvers.builtin.memory import Part
-from springback.fe.solvers.builtin.part import build_part, build_solid, hold, surface
+from springback.fe.solvers.builtin.part import build_bricks, build_part, build_solid, hold, surface
 from springback.fe.solvers.builtin.static.equilibrium import spring_back
 from springback.options import checked_options
 
@@ -42,7 +42,8 @@ def _grid(model: Model, element_size: float) -> Grid:
 def _build(model: Model, grid: Grid) -> Part:
     section = model.blank.section
     if solid.suits(model):
-        return build_solid(grid, Flat(section.thickness, section.width), model.material)
+        build = build_solid if model.blank.symmetry.plane_strain else build_bricks
+        return build(grid, Flat(section.thickness, section.width), model.material)
     # A tube's wall mostly stretches, and a strip only bends.
     return build_part(
         grid, section.thickness, model.material, TUBE_LAYERS if section.closed else STRIP_LAYERS
@@ -82,10 +83,11 @@ def solve_once(
     ]
     iterations = spring_back(part, rigid, model.material.kinematic is not None)
     penetration = float(tooling.pieces["penetration"].max(initial=0))
+    levels = part.element.levels
     details = {
         "forming_seconds": formed - started,
         "element": part.element.name,
-        "elements": (part.rows - 1) * (part.columns - 1),
+        "elements": (part.rows - 1) * max(part.columns // levels - 1, 1) * max(levels - 1, 1),
         "steps": forming.steps,
         "element_size": element_size,
         "slowness": slowness,
@@ -131,9 +133,9 @@ class Builtin(Solver):
         return self.kept.setdefault(f"{rig} {size}", Checkpoints())
 
     def check(self, model: Model) -> None:
-        if model.thickness_stress and not model.blank.symmetry.plane_strain:
+        if model.thickness_stress and model.blank.section.closed:
             raise InputError(
-                "the solver 'builtin' has stress through the thickness only in plane strain. Use 'calculix'."
+                "the solver 'builtin' has stress through the thickness only in flat blanks. Use 'calculix'."
             )
 
     def fingerprint(self) -> str:

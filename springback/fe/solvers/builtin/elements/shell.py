@@ -35,7 +35,7 @@ from springback.fe.materials.laws.plasticity import Law, elastic_stress
 from springback.fe.model.grids import at_points
 from springback.fe.solvers.builtin.contact.penalty import STIFFNESS as CONTACT_STIFFNESS
 from springback.fe.solvers.builtin.elements import quadrilateral as quad
-from springback.fe.solvers.builtin.explicit.motion import move_places, turn_directors
+from springback.fe.solvers.builtin.explicit.motion import move_places, turn_directors, turn_velocities
 from springback.fe.solvers.builtin.grids import (
     as_grid,
     element_grid,
@@ -97,6 +97,7 @@ class Shell(NamedTuple):
 
     def move_nodes(self, part: Part, damping: float) -> None:
         turn_directors(part, damping)
+        turn_velocities(part.velocity, part.spin, 1.0)
         move_places(part, 3, damping)
 
     def common_motion(self, part: Part, first: Array, second: Array) -> float:
@@ -109,6 +110,10 @@ class Shell(NamedTuple):
     @property
     def components(self) -> int:
         return 6
+
+    @property
+    def levels(self) -> int:
+        return 1
 
     def contact_mass(self, part: Part) -> Array:
         """No stiffer than half the wall, or thickness and contact would chase each other."""

@@ -32,6 +32,7 @@ from springback.fe.solvers.builtin.grids import as_grid, node_grid
 from springback.fe.solvers.builtin.memory import PLACE, Lump, Part
 
 LAYERS = 8
+LEVELS = LAYERS + 1
 HOURGLASS_RELAXATION = 30.0
 """An elastic layer has its true bending stiffness. A flowing one bends as a metal with n = 1/30 would."""
 HOURGLASS_LIMIT = 3.46
@@ -39,6 +40,8 @@ HOURGLASS_LIMIT = 3.46
 
 LONGEST = 5.0
 """In thicknesses. On longer elements a row's heavy nodes would slow its turning, and a shell is as good."""
+BRICK_SPAN = 15.0
+"""In thicknesses. Bricks cost several times a shell, so they are kept for tools closer than this."""
 HINGE_SIZE, COARSER = 0.25, 1.25
 """A hinge spreads over the thickness. So up to this share of it, elements may be this much over a shell's."""
 
@@ -46,10 +49,13 @@ STATE = record(**quad.FIELDS, mean_stress=lanes())
 
 
 def suits(model: Model) -> bool:
-    """It costs no more than a shell, so it takes all that it can, and results make no step between them."""
+    """In plane strain it costs no more than a shell, and takes all that it can, so results make no step."""
+    if model.blank.section.closed:
+        return False
     short = (model.advised_size or model.element_size) <= LONGEST * model.blank.thickness
     gripped = any(tool.grips for tool in model.tools)  # a tool would have to carry the heavy nodes
-    return model.blank.symmetry.plane_strain and (model.thickness_stress or (short and not gripped))
+    tight = model.span is not None and model.span < BRICK_SPAN * model.blank.thickness
+    return model.thickness_stress or (not gripped and (short if model.blank.symmetry.plane_strain else tight))
 
 
 def default_size(model: Model) -> float:
@@ -83,8 +89,8 @@ class Solid(NamedTuple):
         quad.add_corners(part.force[:2], part.work[0].corner_force, block * LANES, part.columns)
 
     def lump(self, part: Part, block: int, lane: int) -> Lump:
-        wave_modulus = part.law.modulus * (_bulk_ratio(self) + 4 / 9)  # K + 4 G / 3
-        _, along, across = quad.stable_masses(part.elements[block], lane, wave_modulus * self.width)
+        stiffness = wave_modulus(self.poisson, part.law) * self.width
+        _, along, across = quad.stable_masses(part.elements[block], lane, stiffness)
         mass = max(along, across)
         # Its directors are held, so any inertia serves. Its nodes lie on its faces.
         return Lump(mass, mass, along, 0.0)
@@ -94,16 +100,7 @@ class Solid(NamedTuple):
         move_places(part, 2, damping)
 
     def common_motion(self, part: Part, first: Array, second: Array) -> float:
-        total = 0.0
-        for row in range(part.rows):
-            for axis in range(2):
-                mass = first_momentum = second_momentum = 0.0
-                for node in range(row * part.columns, (row + 1) * part.columns):
-                    mass += part.mass[node]
-                    first_momentum += part.mass[node] * first[axis, node]
-                    second_momentum += part.mass[node] * second[axis, node]
-                total += (mass - part.row_mass[row]) * first_momentum * second_momentum / mass**2
-        return total
+        return common_motion(part, first, second)
 
     @property
     def name(self) -> str:
@@ -112,6 +109,10 @@ class Solid(NamedTuple):
     @property
     def components(self) -> int:
         return 2
+
+    @property
+    def levels(self) -> int:
+        return LEVELS
 
     def contact_mass(self, part: Part) -> Array:
         """A node is as easy to push as the lighter of itself and its row, and both faces may be pushed."""
@@ -129,9 +130,22 @@ class Solid(NamedTuple):
 
 
 @inline
-def _bulk_ratio(solid: Solid) -> float:
+def bulk_ratio(poisson: float) -> float:
     """K / 3 G."""
-    return 2 * (1 + solid.poisson) / (9 * (1 - 2 * solid.poisson))
+    return 2 * (1 + poisson) / (9 * (1 - 2 * poisson))
+
+
+@inline
+def wave_modulus(poisson: float, law: Law) -> float:
+    """K + 4 G / 3."""
+    return law.modulus * (bulk_ratio(poisson) + 4 / 9)
+
+
+@inline
+def hourglass_spring(poisson: float, point: Record, lane: int, relaxation: float) -> tuple[float, ...]:
+    """Its modulus, which is E / (1 - v^2), the share of its stress that it keeps, and its limit."""
+    modulus = 2 / (3 * (1 - poisson)) * point.modulus[lane]
+    return modulus, 1 / (1 + HOURGLASS_RELAXATION * relaxation), HOURGLASS_LIMIT * point.yield_stress[lane]
 
 
 @inline
@@ -148,8 +162,6 @@ def _in_plane(field: Array, lane: int) -> Vector:
 
 @kernel
 def _corner_forces(solid: Solid, work: Record, element: Record, point: Record, law: Law) -> None:
-    bulk_ratio = _bulk_ratio(solid)
-    bending_ratio = 2 / (3 * (1 - solid.poisson))  # E / (1 - v^2), over 3 G
     for lane in range(LANES):
         a1, a2, h = _in_plane(work.along, lane), _in_plane(work.across, lane), _in_plane(work.twist, lane)
         strain, frame, area, _ = quad.stretching(element, lane, a1, a2)
@@ -157,20 +169,19 @@ def _corner_forces(solid: Solid, work: Record, element: Record, point: Record, l
         deviatoric_strain = Vector(strain.x - volumetric_strain / 3, -volumetric_strain / 3, strain.z)
         before = _stress(read(point.stress, lane), element.mean_stress[lane])
         shifted, _, relaxation = law.update_stress(point, lane, deviatoric_strain)
-        element.mean_stress[lane] += bulk_ratio * modulus * volumetric_strain
+        element.mean_stress[lane] += bulk_ratio(solid.poisson) * modulus * volumetric_strain
         stress = _stress(shifted, element.mean_stress[lane])
         element.internal_energy[lane] += 0.5 * volume * ((before + stress) @ strain)
         n11, n22, n12 = quad.from_frame(solid.width * stress, frame, area)
-        keep = 1 / (1 + HOURGLASS_RELAXATION * relaxation)
-        spring = bending_ratio * modulus, keep, HOURGLASS_LIMIT * point.yield_stress[lane]
-        q1 = _resist_hourglass(element, lane, 0, h @ a1, frame.first, volume, spring)
-        q2 = _resist_hourglass(element, lane, 1, h @ a2, frame.second, volume, spring)
+        spring = hourglass_spring(solid.poisson, point, lane, relaxation)
+        q1 = resist_hourglass(element, lane, 0, h @ a1, frame.first, volume, spring)
+        q2 = resist_hourglass(element, lane, 1, h @ a2, frame.second, volume, spring)
         on_a1, on_a2 = n11 * a1 + n12 * a2 + q1 * h, n12 * a1 + n22 * a2 + q2 * h
         quad.spread(work.corner_force, lane, on_a1, on_a2, q1 * a1 + q2 * a2, (ZERO, ZERO, ZERO))
 
 
 @inline
-def _resist_hourglass(
+def resist_hourglass(
     element: Record,
     lane: int,
     axis: int,
@@ -189,15 +200,34 @@ def _resist_hourglass(
     return volume / 12 * resistance * scale
 
 
-@kernel
-def _lighten_rows(force: Array, mass: Array, row_mobility: Array) -> None:
+@inline
+def lighten_rows(force: Array, mass: Array, row_mobility: Array, columns: int) -> None:
     """Adds the forces that make each row's common motion answer as if it had `row_mass`."""
     for row in range(len(row_mobility)):
-        start = row * (LAYERS + 1)
+        start = row * columns
         for axis in range(2):
             total = 0.0
-            for column in range(LAYERS + 1):
+            for column in range(columns):
                 total += force[axis, uintp(start + column)]
             acceleration = row_mobility[row] * total
-            for column in range(LAYERS + 1):
+            for column in range(columns):
                 force[axis, uintp(start + column)] += acceleration * mass[uintp(start + column)]
+
+
+@kernel
+def _lighten_rows(force: Array, mass: Array, row_mobility: Array) -> None:
+    lighten_rows(force, mass, row_mobility, LEVELS)
+
+
+@kernel
+def common_motion(part: Part, first: Array, second: Array) -> float:
+    total = 0.0
+    for row in range(part.rows):
+        for axis in range(2):
+            mass = first_momentum = second_momentum = 0.0
+            for node in range(row * part.columns, (row + 1) * part.columns):
+                mass += part.mass[node]
+                first_momentum += part.mass[node] * first[axis, node]
+                second_momentum += part.mass[node] * second[axis, node]
+            total += (mass - part.row_mass[row]) * first_momentum * second_momentum / mass**2
+    return total

@@ -16,7 +16,6 @@ def turn_velocities(velocity: Array, spin: Array, steps: float) -> None:
 @kernel
 def move_places(part: Part, axes: int, damping: float) -> None:
     position, velocity, force = part.position, part.velocity, part.force
-    turn_velocities(velocity, part.spin, 1.0)
     for axis in range(axes):
         for node in range(position.shape[1]):
             vibration = velocity[axis, node] - part.mean_velocity[axis, node]

@@ -1,7 +1,7 @@
 """How quickly a stage may go, found from the blank's motion as it goes.
 
 The rate is the share of the stage that one step does. When it changes, the blank's motion changes with it,
-and velocities turn as the blank turns. So speeding up, stopping and riding round a die take no force. What
+and a shell's velocities turn as it turns. So speeding up, stopping and riding round a die take no force. What
 is left of inertia goes as the square of the rate.
 """
 
@@ -16,8 +16,8 @@ from springback.fe.solvers.builtin.explicit.samples import Sample
 from springback.fe.solvers.builtin.explicit.stepping import REFRESH_STEPS
 from springback.fe.solvers.builtin.memory import Part
 
-KINETIC_SHARE = 0.04
-"""Of the work of deforming."""
+KINETIC_SHARE, STRIP_KINETIC_SHARE = 0.04, 0.012
+"""Of the work of deforming. A strip's legs swing freely, and would be flung against the tools' flanks."""
 EARLY = 0.2
 """Before this share of a stage, the work counts as what it will be by then, as that undoes early errors."""
 EARLIER_WORK = 0.05
@@ -26,6 +26,8 @@ YIELDED = 5
 """Times the elastic work: from here on, a bend is mostly plastic."""
 SLIDING = 0.08
 """Of the speed of plastic waves, which is that of sound times the root of the hardening over the modulus."""
+DRAG = 0.01
+"""Of a strip's yield force: the pull that may set it sliding. Tension takes springback away."""
 TOOL_SPEED = 0.05
 """In elements for each step, so that contact can follow."""
 LEAST_STEPS = 3000
@@ -59,6 +61,9 @@ class Scales(NamedTuple):
     hardening: float
     """In N: the slope of the flow curve, times the section's area."""
     element: float
+    kinetic_share: float
+    strip_force: float
+    """In N: what makes a strip yield in tension. Infinite for a tube, which its tools carry along."""
 
 
 def scales_of(model: Model, grid: Grid, part: Part, first_row: int) -> Scales:
@@ -77,6 +82,8 @@ def scales_of(model: Model, grid: Grid, part: Part, first_row: int) -> Scales:
         elastic_work=stress**2 / modulus * area * max(bent, model.blank.depth) / 20,
         hardening=area * max(stress, (late - early) / 0.15),
         element=element,
+        kinetic_share=KINETIC_SHARE if model.blank.section.closed else STRIP_KINETIC_SHARE,
+        strip_force=math.inf if model.blank.section.closed else area * stress,
     )
 
 
@@ -100,6 +107,7 @@ class Pace:
     first: float
     """The rate up to which the tools speed up by plain force. None is held below half of it."""
     most: float
+    travel: float
 
     @staticmethod
     def of(model: Model, stage: int, scales: Scales, slowness: float, earlier_work: float) -> "Pace":
@@ -108,7 +116,7 @@ class Pace:
         first = min(FIRST_SPEED * scales.yield_speed / travel, scales.frequency / 200, most)
         if not any(tool.shapes for tool in model.tools):
             most = first  # nothing guides the blank, and speeding up would magnify its swing
-        return Pace(scales, slowness, earlier_work, first / slowness, most / slowness)
+        return Pace(scales, slowness, earlier_work, first / slowness, most / slowness, travel)
 
     def work(self, sample: Sample) -> float:
         """What the kinetic energy is held against. At the very start it is what elastic bending will take."""
@@ -120,13 +128,15 @@ class Pace:
         # Plastic flow absorbs a swing. A blank that stays elastic keeps it, and so gets the lowest rate.
         gained = abs(sample.energies["internal"] - self.earlier_work)
         plastic = min((self.earlier_work + gained / sample.done**2) / self.scales.elastic_work / YIELDED, 1)
-        share = KINETIC_SHARE * max(plastic**2, 1e-4)
+        share = self.scales.kinetic_share * max(plastic**2, 1e-4)
         return self.slowness**2 * sample.motion.kinetic / (share * self.work(sample))
 
     def excess(self, sample: Sample) -> float:
         """The sample's rate over the allowed one. It is no number if the steps were unstable."""
         sliding = (self.slowness / SLIDING) ** 2 * sample.motion.momentum_flux / self.scales.hardening
-        return math.sqrt(max(self._kinetic_excess(sample), sliding, 1e-30))
+        pull = sample.motion.sliding / max(sample.done * self.travel, self.scales.element)
+        drag = self.slowness**2 * pull / (DRAG * self.scales.strip_force)
+        return math.sqrt(max(self._kinetic_excess(sample), sliding, drag, 1e-30))
 
     def allowed(self, rate: float, excess: float) -> float:
         return min(max(self.first / 2, rate / excess), self.most)

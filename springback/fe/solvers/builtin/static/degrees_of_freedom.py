@@ -1,6 +1,7 @@
 """The degrees of freedom of a static solve, and their banded stiffness matrix."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -41,18 +42,20 @@ class DegreesOfFreedom:
         self.central = part.element.components <= DIRECTOR.start
         exponent = CENTRAL_PROBE_EXPONENT if self.central else PROBE_EXPONENT
         self.probe = 2.0 ** (exponent + lengths * np.round(np.log2(spacing)))
-        self._colour(part.rows, part.columns)
+        self._colour(part.rows, part.columns, part.element.levels)
 
-    def _colour(self, rows: int, columns: int) -> None:
+    def _colour(self, rows: int, columns: int, levels: int) -> None:
         """Nodes three apart share no element, so one evaluation gives all their columns of the matrix."""
         row, column = np.divmod(self.node, columns)
         slot = np.arange(self.nodal) - np.searchsorted(self.node, self.node)
-        number = np.full((rows + 2, columns + 2, NODAL), -1)
-        number[row + 1, column + 1, slot] = np.arange(self.nodal)
-        beside = np.concatenate([number[row + i, column + j] for i in range(2) for j in range(3)], axis=1)
+        plane, level = np.divmod(column, levels)
+        number = np.full((rows + 2, columns // levels + 2, levels + 2, NODAL), -1)
+        number[row + 1, plane + 1, level + 1, slot] = np.arange(self.nodal)
+        around = product(range(2), *(range(3) if count > 1 else [1] for count in (columns // levels, levels)))
+        beside = np.concatenate([number[row + i, plane + j, level + k] for i, j, k in around], axis=1)
         later, place = np.nonzero((beside >= 0) & (beside <= np.arange(self.nodal)[:, None]))
         pairs = [np.stack([beside[later, place], later])]
-        colours = (row % 3 * 3 + column % 3) * NODAL + slot
+        _, colours = np.unique((row % 3 * 9 + plane % 3 * 3 + level % 3) * NODAL + slot, return_inverse=True)
         self.colours = np.concatenate([colours, np.arange(3 * len(self.rigid))])
         for index, nodes in enumerate(self.rigid):
             own = self.nodal + 3 * index + np.arange(3)

@@ -85,7 +85,9 @@ class Series:
         process, model = self.process, self.process.build(values)
         if process.passes_through and self.largest is not None and values[process.setting] < self.largest:
             with suppress(InputError):  # a setting that cannot be made shares nothing
-                model = process.build({**values, process.setting: self.largest}).driven_as(model)
+                larger = process.build({**values, process.setting: self.largest})
+                if len(larger.stages) == len(model.stages):  # or it is another kind of bend
+                    model = larger.driven_as(model)
         self.solver.check(model)
         return model
 

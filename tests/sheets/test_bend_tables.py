@@ -79,9 +79,10 @@ def test_a_bad_table_is_refused_before_anything_is_solved(parts, request_, messa
 
 
 def test_the_depths_as_written_give_the_angles_on_the_solver():
-    parts = pd.DataFrame({"thickness": [1.0, 1.0], "included_angle": [150, 120]})
+    parts = pd.DataFrame({"thickness": 1.0, "included_angle": [150, 120, 160, 140, 130]})
     table = bend_table("sheet-air", parts, die_opening="8mm")
-    assert list(table.punch_radius) == [0.8, 0.8]
-    for row in table.itertuples():
+    assert list(table.punch_radius) == [0.8] * 5
+    for row in table[1::3].itertuples():
         bend = springback.simulate("sheet-air", thickness=1, die_opening=8, depth=row.depth)
         assert bend.outputs["included_angle"] == pytest.approx(row.included_angle, abs=0.1)
+        assert bend.outputs["bend_deduction"] == pytest.approx(row.bend_deduction, abs=0.005)

@@ -10,7 +10,7 @@ import pandas as pd
 from springback.correction.compensation.from_model import from_model
 from springback.correction.compensation.goal import Compensation, Goal
 from springback.correction.compensation.inversion import setting_input
-from springback.correction.compensation.on_solver import on_solver, searches_on_solver
+from springback.correction.compensation.on_solver import NEAR, on_solver, searches_on_solver
 from springback.correction.compensation.setting_search import can_be_made
 from springback.correction.model.bend_model import BendModel
 from springback.correction.model.queries import read_query
@@ -82,7 +82,7 @@ def answers(source: BendModel | Process, jobs: Sequence[Job], solver: str | None
         goals = [jobs[row].goal for row in rows]
         searches = searches_on_solver(source, goals, jobs[rows[0]].values, solver or "builtin")
         for row, search, goal in zip(rows, searches, goals, strict=True):
-            found[row] = _attempt(partial(on_solver, search, goal))
+            found[row] = _attempt(partial(on_solver, search, goal, NEAR))
     return [found[row] for row in range(len(jobs))]
 
 

@@ -1,12 +1,17 @@
 """Compensation by a search on the solver."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from springback.correction.compensation.goal import Compensation, Goal, broken_limits, reasons, refuse_given
-from springback.correction.compensation.setting_search import TOLERANCE, SettingSearch, search_settings
+from springback.correction.compensation.setting_search import AIM, TOLERANCE, SettingSearch, search_settings
 from springback.errors import InputError
 from springback.fe.processes.process import Process
+from springback.fe.simulation import Simulation
+
+NEAR = 0.15
+"""In degrees. In a table, a solve this near its angle is not repeated, but corrected from its neighbours."""
 
 
 def searches_on_solver(
@@ -20,10 +25,25 @@ def searches_on_solver(
     return search_settings(process, values, angles, solver)
 
 
-def on_solver(search: SettingSearch, goal: Goal) -> Compensation:
+def _at_the_angle(search: SettingSearch, nearest: Simulation) -> Simulation:
+    """With its outputs carried along the line to the next solve."""
+
+    def miss(simulation: Simulation) -> float:
+        return simulation.outputs["final_angle"] - search.final_angle
+
+    others = [each for each in search.solved.values() if abs(miss(each)) > 2 * NEAR]
+    other = min(others, key=lambda each: abs(miss(each)), default=nearest)
+    share = miss(nearest) / (miss(nearest) - miss(other)) if others else 0.0
+    outputs = {name: v + share * (other.outputs.get(name, v) - v) for name, v in nearest.outputs.items()}
+    return replace(nearest, outputs=outputs)
+
+
+def on_solver(search: SettingSearch, goal: Goal, aim: float = AIM) -> Compensation:
     process, resolved = search.process, search.process.resolve(search.values)
-    setting = search.run()
+    setting = search.run(aim)
     simulation, half = search.solved[setting], TOLERANCE / search.slope()
+    if aim > AIM and abs(simulation.outputs["final_angle"] - search.final_angle) > AIM:
+        setting, simulation = search.expected(), _at_the_angle(search, simulation)
     if broken := broken_limits(simulation, goal.limits):
         raise InputError(
             f"at {process.setting} = {setting:.5g}, {'; '.join(broken)}. Change other values, or let a "

@@ -15,6 +15,8 @@ from springback.fe.solvers import get_solver
 
 AIM, TOLERANCE = 0.01, 0.05
 """In degrees: where the search stops, and what it still accepts once its solves are used up."""
+APART = 2.0
+"""In degrees."""
 MOST_SOLVES = 14
 MARGIN = 1.03
 """On the largest first guess: how far a search is expected to go."""
@@ -52,7 +54,8 @@ class SettingSearch:
     def process(self) -> Process:
         return self.series.process
 
-    def run(self) -> float:
+    def run(self, aim: float = AIM) -> float:
+        """The solved setting that is nearest to the angle."""
         setting = self._first_guess()
         low, high = (self._limit(setting, end) for end in self._ends())
         for _ in range(MOST_SOLVES):
@@ -67,13 +70,13 @@ class SettingSearch:
                 low, high = (low, middle) if setting > nearest else (middle, high)
                 setting = middle
                 continue
-            if abs(miss) <= AIM:
+            if abs(miss) <= aim:
                 break
             setting = float(np.clip(self._next(setting, miss), low, high))
             if setting in self.solved:
                 break
         best = self._by_miss()[0]
-        if abs(self._miss(best)) <= TOLERANCE:
+        if abs(self._miss(best)) <= max(aim, TOLERANCE):
             return best
         raise self._refusal(best, low, high)
 
@@ -110,13 +113,25 @@ class SettingSearch:
         return _rough_setting(self.process, self.values, final_angle)
 
     def _first_guess(self) -> float:
-        """The process's own, in the proportion that the nearest solve has shown."""
-        guess = self._guess(self.final_angle)
-        for nearest in self._by_miss()[:1]:
-            if abs(self._miss(nearest)) <= AIM:
-                return nearest
-            guess *= nearest / (self._guess(self._solve(nearest)) or nearest)
-        return self._nearest_possible(guess)
+        """The process's own, in the proportion that the solves so far lead one to expect."""
+        nearest = self._by_miss()[:1]
+        if nearest and abs(self._miss(nearest[0])) <= AIM:
+            return nearest[0]
+        return self._nearest_possible(self.expected())
+
+    def expected(self) -> float:
+        """By a parabola through the nearest solves that lie far enough apart for their noise not to count."""
+        kept: list[float] = []
+        for setting in self._by_miss():
+            apart = max(APART, abs(self._miss((*kept, setting)[0])) / 2)
+            if len(kept) < 3 and all(abs(self._miss(setting) - self._miss(one)) >= apart for one in kept):
+                kept.append(setting)
+        guess, guesses = self._guess(self.final_angle), [self._guess(self._solve(one)) for one in kept]
+        scaled = guess * kept[0] / guesses[0] if kept and guesses[0] else guess
+        if len(set(guesses)) < max(len(kept), 2):
+            return scaled
+        curved = np.polyfit(np.subtract(guesses, guess), kept, len(kept) - 1)[-1]
+        return float(np.clip(curved, 0.8 * scaled, 1.2 * scaled))
 
     def _ends(self) -> tuple[float, float]:
         return _ends(self.process, self.values)

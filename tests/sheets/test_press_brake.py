@@ -12,7 +12,8 @@ from springback.cli.main import app
 from springback.fe.processes.estimates import estimate_table
 from springback.fe.processes.sheets import press_brake
 from springback.fe.processes.sheets.air import SHEET_AIR
-from springback.fe.simulation import Simulation
+from springback.fe.simulation import Series, Simulation
+from springback.fe.solvers import get_solver
 from springback.workflows.studies.running import checked_plan
 
 V8 = {"thickness": 1, "die_opening": 8, "die_angle": 88, "punch_radius": 0.8}
@@ -61,15 +62,27 @@ def test_cracking_follows_the_limit_or_the_material(right_angle, values, cracks)
 
 
 def test_a_punch_that_is_pressed_home_gives_the_dies_angle_at_the_stated_force():
-    given = V8 | {"die_angle": 90, "depth": 20, "bottoming_force": 300}
+    given = V8 | {"die_angle": 90, "bottoming_force": 300}
     bend = springback.simulate("sheet-air", **given)
     assert bend.outputs["loaded_angle"] == pytest.approx(90, abs=0.3)
     assert bend.outputs["final_angle"] == pytest.approx(90, abs=1.5)
-    assert bend.outputs["force_per_length"] == pytest.approx(300, rel=0.06)
+    assert bend.outputs["force_per_length"] == pytest.approx(300, rel=0.04)
     assert not bend.flags
     assert SHEET_AIR.assumed(given)["punch_angle"] == 90
     unstated = {name: value for name, value in bend.values.items() if name != "bottoming_force"}
     assert list(Simulation.measured(SHEET_AIR, unstated, bend.model, bend.result).flags) == ["bottoming"]
+
+
+def test_a_force_needs_flanks_and_a_depth_may_not_take_more(right_angle):
+    with pytest.raises(springback.InputError, match="Give a die_angle"):
+        model_of(bottoming_force=300)
+    values = right_angle.values | {"bottoming_force": 40}
+    assert "bottoming" in Simulation.measured(SHEET_AIR, values, right_angle.model, right_angle.result).flags
+
+
+def test_an_air_bend_keeps_its_own_punch_beside_one_that_is_pressed_home():
+    series = Series(SHEET_AIR, get_solver("builtin"), largest=10)
+    assert series.model(SHEET_AIR.resolve(V8 | {"depth": 3})) == model_of(**V8, depth=3)
 
 
 def test_where_the_tools_close():
@@ -98,9 +111,18 @@ def test_the_default_tools_fit_any_sheet_and_any_die():
 def test_tools_that_fit_are_kept_and_all_are_printed():
     assert SHEET_AIR.resolve({"thickness": 1, "die_opening": 16})["punch_radius"] == 5
     printed = CliRunner().invoke(app, ["simulate", "sheet-air", "thickness=1", "die_opening=8"]).stdout
-    for words in ("punch_radius=0.8mm", "die_angle=0degrees", "die_radius=3mm", "width=100mm", "kN/m"):
+    for words in ("punch_radius=0.8mm", "die_angle=0degrees", "die_radius=0.8mm", "width=100mm", "kN/m"):
         assert words in printed
     assert "thickness=" not in printed
+
+
+def test_a_study_whose_legs_touch_the_flank_gives_the_depth_for_a_right_angle(tmp_path):
+    fixed = {"die_opening": 16, "die_angle": 86, "die_radius": 2, "punch_radius": 1.25}
+    study = {"process": "sheet-air", "fixed": fixed, "factors": {"depth": list(np.linspace(5, 7, 7))}}
+    springback.run_study(study | {"design": {"train": {"kind": "factorial"}}}, tmp_path / "out", jobs=1)
+    depth = springback.compensate(tmp_path / "out", included_angle=90).values["depth"]
+    bend = springback.simulate("sheet-air", **fixed, depth=depth)
+    assert bend.outputs["final_angle"] == pytest.approx(90, abs=0.3)
 
 
 def test_tools_that_follow_a_factor_are_no_constants_of_the_study():

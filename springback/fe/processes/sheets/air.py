@@ -199,6 +199,7 @@ SHEET_AIR = Process(
     closed_form=_closed_form,
     first_guess=_first_guess,
     setting_range=_setting_range,
+    passes_through=True,
     idle_parameters=_idle,
     flags_spare={"cracking": ("*",)},
     flag_limits=air_outputs.flag_limits,

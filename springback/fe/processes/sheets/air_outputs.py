@@ -137,8 +137,8 @@ def measure(bend: Bend) -> Measurement:
     if outputs[name] > limit:
         excess = f"{rise:.1f} times the air bend's (limit {limit:g})"
         flags["bottoming"] = (
-            f"the tools close on the strip. At a depth of {stroke:.4g} mm the force is {per_length:.0f} kN/m, "
-            + (excess if name == "force_rise" else "which is more than the bottoming_force")
+            f"the tools close on the strip. At a depth of {stroke:.4g} mm the force is "
+            f"{per_length:.0f} kN/m, {excess if name == 'force_rise' else 'more than the bottoming_force'}"
         )
     return Measurement(outputs, flags)
 

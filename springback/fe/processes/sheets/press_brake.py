@@ -1,6 +1,7 @@
 """The punch and the V-die of a press brake: their sizes, their shapes, and where they clamp the sheet."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -110,10 +111,16 @@ def punch_path(values: Values, punch_angle: float, reach: float) -> PlanePath:
 
 def clamping_depth(values: Values) -> float:
     """Where one thickness is left between the punch and the die. Infinite if the punch passes through."""
+    tools = ("thickness", "die_opening", "die_angle", "die_radius", "punch_radius", "punch_angle")
+    return _clamping_depth(**{name: values.get(name, 0) for name in tools})
+
+
+@lru_cache
+def _clamping_depth(**values: float) -> float:
     reach, nose = 2 * values["die_opening"], values["punch_radius"]
     points, left = die_path(values, reach).sampled(400)
     x, y = (points + values["thickness"] * left).T
-    lean = math.radians(values.get("punch_angle", 0) / 2)
+    lean = math.radians(values["punch_angle"] / 2)
     on_nose = np.minimum(x, nose * math.cos(lean))
     punch = values["thickness"] / 2 + nose - np.sqrt(np.maximum(nose**2 - on_nose**2, 0))
     punch += (x - on_nose) / math.tan(lean) if lean else np.where(x > on_nose, np.inf, 0)

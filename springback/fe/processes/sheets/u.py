@@ -29,6 +29,11 @@ GAP = 1 / 0.78
 """In thicknesses: between its punch and its die."""
 FLANGE, LEVERS = 10, 3
 """What is modelled of a flange: this many thicknesses, and levers by which the holder keeps it down."""
+DRAWN_ELEMENTS, SIZES = 150, (0.3, 0.64)
+"""Along all that is bent, within these sizes in thicknesses.
+
+A wall straightens within a thickness of the die. Longer elements do so in jerks, which take its curl away.
+"""
 MOST_DEPTH = 400
 """In thicknesses."""
 
@@ -103,15 +108,16 @@ def _assemble(values: Values, material: Material) -> fe.Model:
         holder = fe.PlanePath.through(edge, 180.0, half, fe.Arc(min(shoulder, 2 * thickness), -90.0))
         tools.append(fe.Tool("holder", (fe.Wall(holder),), edge, friction, y=push))
         stages.insert(0, fe.Stage("hold", 1.0))
-    bent = (max(0.0, side - corner - 2 * thickness), float(Outline.of(values).flange_start) + 2 * thickness)
+    bent = (max(0.0, side - corner - thickness), float(Outline.of(values).flange_start) + thickness)
+    size = float(np.clip(np.ptp(bent) / DRAWN_ELEMENTS, *np.multiply(SIZES, thickness)))
     return fe.Model(
         blank=blank,
         material=material,
         tools=tuple(tools),
         stages=tuple(stages),
         release=fe.Release((fe.Support("start", "pinned"),)),
-        **sized(values, (min(corner, shoulder) + top) / 7),
-        grading=fe.Grading(bent, coarsest=3.0),
+        **sized(values, min(size, (min(corner, shoulder) + top) / 7)),
+        grading=fe.Grading(bent, coarsest=5.0, growth=0.4),
         thickness_stress=True,
     )
 

@@ -11,7 +11,7 @@ from pydantic import Field
 from springback.errors import InputError, SolveError
 from springback.fe.model import Model
 from springback.fe.model.result import Result
-from springback.fe.solvers.calculix.deck import SAFER, USUAL, Plan, Route, choose_lattice
+from springback.fe.solvers.calculix.deck import SAFER, USUAL, Plan, Route, choose_lattice, sharp_tools
 from springback.fe.solvers.calculix.job import JOB, LOG, Diverged, ignored_input, run_job
 from springback.fe.solvers.calculix.output import NotFinite, read_printed
 from springback.fe.solvers.calculix.reach import OutOfReach
@@ -90,7 +90,8 @@ class Calculix(DeckSolver[CalculixOptions]):
             kind = Diverged if isinstance(error, NotFinite) else SolveError
             raise kind(with_log(f"CalculiX ended without a whole result: {error}", folder / LOG)) from None
         details = {"route": plan.route, "layers": plan.lattice.layers, "repeats": repeats}
-        return replace(result, doubts=result.doubts | ignored_input(folder), details=details)
+        doubts = result.doubts | ignored_input(folder) | sharp_tools(plan.model)
+        return replace(result, doubts=doubts, details=details)
 
 
 def create(options: Mapping[str, Any], folder: Path) -> Calculix:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import binary_erosion
 
 from springback.arrays import Array
-from springback.fe.model import Model, Rod, Shape, Tool
+from springback.fe.model import Arc, Model, Rod, Shape, Tool, Wall
 from springback.fe.solvers import doubts
 from springback.fe.solvers.calculix.reach import expected_reach
 from springback.fe.solvers.calculix.steps import ELEMENTS_PER_DIAMETER, USUAL_INCREMENT, Step, static_steps
@@ -32,6 +32,8 @@ On stiffer contact, dies diverge as they close.
 """
 STRIP_CONTACT = 0.2
 """In E / t."""
+SHARPEST = 1 / 3
+"""In thicknesses. Under a sharper nose, bricks with incompatible modes fold up."""
 TYPICAL_STRAIN = 0.05
 SLIDING_STICK = 0.1
 """A strip, or a tube that is drawn past its tools, needs softer sticking, or its friction flips about."""
@@ -93,6 +95,15 @@ def choose_lattice(model: Model, route: Route, layers: int | None = None) -> Lat
     grading = replace(grading, aspect=aspect, coarsest=max(1.0, grading.coarsest * aspect / grading.aspect))
     layers = layers or max(LEAST_TUBE_LAYERS[route], round(blank.thickness / (size * aspect)))
     return Lattice.of(replace(model, grading=grading), size, layers)
+
+
+def sharp_tools(model: Model) -> dict[str, str]:
+    for tool in model.tools:
+        segments = (each for shape in tool.shapes if isinstance(shape, Wall) for each in shape.path.segments)
+        if any(isinstance(arc, Arc) and arc.radius < SHARPEST * model.blank.thickness for arc in segments):
+            sinks = f"'{tool.name}' has a radius under a third of the thickness, and sinks into these bricks"
+            return {"sharp_tool": f"{sinks}. The angle may be 2 degrees low. Use the solver 'builtin'"}
+    return {}
 
 
 @dataclass(frozen=True)

@@ -193,14 +193,14 @@ def test_an_unknown_option_is_refused():
         ("tube-press", {}, "shell", (34.478, 4.8281)),
         ("tube-pure", SHORT_PURE, "shell", (20.0, 6.0972)),
         ("tube-draw", {"bend_angle": 15, "mandrel_retraction": 3, **RIGID_DRAW}, "shell", (15.0218, 0.7555)),
-        ("sheet-air", {"material": "DC04"}, "solid", (57.0109, 4.1725)),
+        ("sheet-air", {"material": "DC04"}, "solid", (56.9865, 4.1703)),
         (
             "sheet-air",
-            {"width": 20, "depth": 5, "back_stress": 40, "saturated_modulus": 180e3},
+            {"width": 20, "thickness": 1, "back_stress": 40, "saturated_modulus": 180e3},
             "shell",
-            (29.8754, 2.6607),
+            (57.0777, 5.488),
         ),
-        ("sheet-air", {"die_opening": 16, "depth": 5, "punch_radius": 2}, "solid", (63.2161, 1.6974)),
+        ("sheet-air", {"die_opening": 16, "depth": 5, "punch_radius": 2}, "solid", (63.1896, 1.7023)),
     ],
 )
 def test_results_move_only_with_the_solver_version(process, parameters, element, angles):

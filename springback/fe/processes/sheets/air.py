@@ -15,7 +15,7 @@ from springback.fe.processes.sheets import air_outputs, press_brake
 from springback.fe.processes.sheets.press_brake import DEEPEST, USUAL
 
 WIDE = 2
-"""In die openings. From this width on, the free edges move the angle by 0.3 degrees or less."""
+"""In die openings. From this width on, the free edges move the angle by under a degree."""
 DEFAULT_WIDTH = 100.0
 LONGEST = 1.4
 """Times the default length. Beyond the die a leg is straight and unloaded, so a longer one is cut short."""

@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-lowest lint
+.PHONY: app demo test test-lowest lint
 
 demo: .venv/core.installed
 	$(BIN)/springback run cases/tube-7075.toml --out out/tube-7075
+
+app: .venv/app.installed
+	$(BIN)/springback app --folder out/app
 
 test: .venv/test.installed
 	$(BIN)/pytest -n auto --dist loadfile

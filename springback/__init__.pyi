@@ -38,6 +38,7 @@ from .workflows.inline_files import predict_inline as predict_inline
 from .workflows.inline_files import watch_inline as watch_inline
 from .workflows.material import identify_material as identify_material
 from .workflows.parts import part as part
+from .workflows.prediction import flag_chances_along as flag_chances_along
 from .workflows.prediction import predict as predict
 from .workflows.studies.cluster import prepare_tasks as prepare_tasks
 from .workflows.studies.cluster import submit_study as submit_study

@@ -10,6 +10,7 @@ PACKAGE = PROJECT / "springback"
 LAYERS = [
     {"__main__"},
     {"cli"},
+    {"app"},
     {"workflows"},
     {"report"},
     {"parts", "correction", "inline"},
@@ -21,6 +22,7 @@ LAYERS = [
 FE_LAYERS = [
     {"simulation"},
     {"plots", "export"},
+    {"frames"},
     {"processes", "solvers"},
     {"measure"},
     {"model"},

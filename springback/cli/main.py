@@ -10,6 +10,7 @@ import typer
 
 from springback.cli import (
     analysis,
+    browser,
     calibration,
     clusters,
     compensation,
@@ -34,6 +35,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for commands in (
+    browser,
     studies,
     verification,
     analysis,

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from springback.arrays import Array
+from springback.fe.frames import body_reach
 from springback.fe.measure.mirroring import whole_part
-from springback.fe.model import Blank, Force, Free, Rod, Surface, Tool, Wall
+from springback.fe.model import Blank, Force, Free, Model, Rod, Surface, Tool, Wall
 from springback.fe.model.tools import Shape
 from springback.fe.processes.bend import Bend, Curves
 from springback.plotting import Chart, Line, literal
@@ -42,12 +44,9 @@ class BendView:
             for wall in _walls(model.blank, surface):
                 (legend[label],) = axes.fill(*wall.T, zorder=2, **LOOKS[label])
                 parts.append(wall)
-        # Tools that are numbered, such as a mandrel's balls, share a name and a colour.
-        kinds = [literal(re.sub(r"_\d+$", "", tool.name)) for tool in model.tools]
-        for tool, kind in zip(model.tools, kinds, strict=True):
-            colour = TOOL_COLOURS[list(dict.fromkeys(kinds)).index(kind) % len(TOOL_COLOURS)]
+        for tool, (kind, colour) in zip(model.tools, tool_looks(model).values(), strict=True):
             for outline in tool_outlines(self.bend, tool):
-                (legend[kind],) = axes.fill(*outline.T, color=colour, alpha=0.6, linewidth=0)
+                (legend[literal(kind)],) = axes.fill(*outline.T, color=colour, alpha=0.6, linewidth=0)
         # The part sets the view, since a tool may reach far beyond it.
         low, high = np.vstack(parts).min(axis=0), np.vstack(parts).max(axis=0)
         margin = max(0.06 * (high - low).max(), 0.6 * model.blank.depth)
@@ -61,6 +60,13 @@ class BendView:
         title = ", ".join(f"{name} {quantity(angle, 'degrees', 4)}" for name, angle in angles)
         axes.set(title=title, xlabel="x (mm)", ylabel="y (mm)")
         axes.legend(legend.values(), legend, ncols=5, **LEGEND_BELOW)
+
+
+def tool_looks(model: Model) -> dict[str, tuple[str, str]]:
+    """Each tool's kind and colour. Tools that are numbered, such as a mandrel's balls, share them."""
+    kinds = {tool.name: re.sub(r"_\d+$", "", tool.name) for tool in model.tools}
+    colours = dict(zip(dict.fromkeys(kinds.values()), cycle(TOOL_COLOURS)))
+    return {name: (kind, colours[kind]) for name, kind in kinds.items()}
 
 
 def _walls(blank: Blank, surface: Surface) -> list[Array]:
@@ -102,13 +108,9 @@ def _outline(shape: Shape, blank: Blank) -> Array:
         nose = shape.radius * np.column_stack([np.cos(angles), np.sin(angles)])
         return np.vstack([nose, -nose - (shape.length, 0)]) + shape.tip
     side, face = (-1, 0.0) if isinstance(shape, Wall) else (shape.side, shape.radius)
-    depth = max(0.05 * blank.length, 0.3 * blank.depth)
-    # Where the path turns towards the body, the strip ends at the centre of that turn.
-    radii = [1 / abs(segment.curvature) for segment in shape.path.segments if segment.curvature * side > 0]
     points, left = shape.path.sampled(24)
-    return np.vstack(
-        [points + side * face * left, (points + side * min([face + depth, *radii]) * left)[::-1]]
-    )
+    back = body_reach(shape, blank, side, face)
+    return np.vstack([points + side * face * left, (points + side * back * left)[::-1]])
 
 
 def curve_charts(all_curves: tuple[Curves, ...]) -> list[Chart]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from springback.arrays import Array
 from springback.errors import InputError, SolveError
+from springback.fe.frames import Frame, frames
 from springback.fe.model import Model, Result
 from springback.fe.parameters import Values
 from springback.fe.plots import BendView, curve_charts
@@ -58,6 +59,10 @@ class Simulation(Bend):
     def plot(self) -> "Figure":
         """The part under load and released, with its tools where they ended, and the process's curves."""
         return figure([BendView(self, self.outputs), *curve_charts(self.process.curves(self))])
+
+    def frames(self) -> list[Frame]:
+        """The whole part and its tools in space, from the straight blank through the release."""
+        return frames(self)
 
     def summary(self) -> dict[str, Any]:
         """What `springback simulate --json` prints."""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 COLOURS = {"uncorrected": RED, "corrected": "#1f6fb2", "measured": "#e07b1a"}
 MOST_LABELS = 25
+MAGNIFICATIONS = (1, 2, 5, 10, 20)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class ShapesView:
         drawn = self.lines["drawn"]
         error = max(np.linalg.norm(line - drawn, axis=1).max() for line in self.lines.values())
         room = np.linalg.norm(np.ptp(drawn, axis=0)) / 6
-        return max(times for times in (1, 2, 5, 10, 20) if times == 1 or times * error < room)
+        return max(times for times in MAGNIFICATIONS if times == 1 or times * error < room)
 
     def draw(self, axes: "Axes") -> None:
         line, crowns = self.lines["drawn"], self.drawn.on_bends(np.array([0.5]))[0]

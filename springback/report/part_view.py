@@ -34,7 +34,7 @@ class PartView:
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
         is_inside = (normals[:, 2] < 0) & is_tube
         brightness = np.where(is_inside, 0.45, 0.68) + 0.32 * np.abs(normals @ LIGHT)
-        reach = max(1e-3 * nominal, np.abs(thickness - nominal).max())
+        reach = thickness_reach(self.blank, thickness)
         scale = ScalarMappable(CenteredNorm(nominal, reach), "RdBu_r")
         colours = scale.to_rgba(thickness)[:, :3] * brightness[:, None]
         far_to_near = facets[..., 2].mean(axis=1).argsort()
@@ -47,16 +47,25 @@ class PartView:
 
     def facets(self) -> tuple[Array, Array]:
         """The whole part's (facets, 4, 3) corners and their thickness, fewer where the mesh is very fine."""
-        whole = whole_part(self.blank, self.surface)
-        rows, columns = (
-            np.linspace(0, count - 1, min(count, most)).round().astype(int)
-            for count, most in zip(whole.thickness.shape, (MOST_ROWS, MOST_COLUMNS), strict=True)
-        )
-        grid = np.dstack([whole.points, whole.thickness])[np.ix_(rows, columns)]
+        grid = thinned_grid(whole_part(self.blank, self.surface))
         corners = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2).reshape(
             -1, 4, 4
         )
         return corners[..., :3], corners[..., 3].mean(axis=1)
+
+
+def thinned_grid(surface: Surface) -> Array:
+    """(rows, columns, 4): the points and their thickness, no more than a picture can show."""
+    rows, columns = (
+        np.linspace(0, count - 1, min(count, most)).round().astype(int)
+        for count, most in zip(surface.thickness.shape, (MOST_ROWS, MOST_COLUMNS), strict=True)
+    )
+    return np.dstack([surface.points, surface.thickness])[np.ix_(rows, columns)]
+
+
+def thickness_reach(blank: Blank, thickness: Array) -> float:
+    """From the blank's thickness to either end of a colour scale."""
+    return float(max(1e-3 * blank.thickness, np.abs(thickness - blank.thickness).max()))
 
 
 def _camera(turn: float, tilt: float) -> Array:

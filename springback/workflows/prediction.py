@@ -4,6 +4,7 @@ import logging
 from os import PathLike
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from springback.correction.model.bend_model import ModelSource, load_model
@@ -11,6 +12,7 @@ from springback.correction.model.queries import read_query
 from springback.files import TABLE, check_destination
 from springback.tables import TableSource, read_table, write_output_table
 
+STEPS = 41
 logger = logging.getLogger(__name__)
 
 
@@ -44,3 +46,17 @@ def predict(
     if out is not None:
         write_output_table(frame, out, settings.units)
     return frame
+
+
+def flag_chances_along(model: ModelSource, /, **values: Any) -> dict[str, pd.Series]:
+    """For each input, over its range or levels: the chance of the likeliest flag, with the others held."""
+    fitted = load_model(model)
+    space, found = fitted.space, {}
+    held = fitted.read(read_query(fitted, None, values)[0])
+    for column, item in enumerate(space.inputs):
+        along = np.linspace(item.low, item.high, len(item.levels) or STEPS)
+        points = np.repeat(held, len(along), axis=0)
+        points[:, column] = along
+        chance = np.max([0 * along, *space.chances(points).values()], axis=0)
+        found[item.name] = pd.Series(chance, [item.value(number) for number in along])
+    return found

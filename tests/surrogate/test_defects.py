@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from springback import compensate, fit, predict, transfer
+from springback import compensate, fit, flag_chances_along, predict, transfer
 from springback.plotting import figure
 from springback.surrogate.defect_maps import defect_maps
 
@@ -63,3 +63,10 @@ def test_a_defect_with_no_output_behind_it_has_a_chance_by_distance():
     )
     found = predict(fit(table, "a", "y"), pd.DataFrame({"a": [4, 3.5, 3, 0]})).failed_solve_chance
     np.testing.assert_allclose(found, [1, 0.5, 0.07, 0], atol=0.05)
+
+
+def test_the_chance_along_one_input_holds_the_others(model):
+    held = {"yield_strength": 400, "wall_thickness": 5, "outer_diameter": 65, "bend_angle": 25}
+    along = flag_chances_along(model, **held)["outer_diameter"]
+    assert along[along.index < 13.5 * 5].max() < 0.1
+    assert along[along.index > 14.5 * 5].min() > 0.9

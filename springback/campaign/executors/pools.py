@@ -42,18 +42,24 @@ def in_threads(worker: Worker, cases: list[PlannedCase], jobs: int) -> Outcomes:
             crew.stop()
 
 
+def worker_pool(jobs: int) -> Any:
+    """An executor whose processes have one thread each, and end with this one."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(
+        jobs, timeout=IDLE_SECONDS, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_THREAD
+    )
+
+
 def in_processes(worker: Worker, cases: list[PlannedCase], jobs: int) -> Outcomes:
     """A crash takes the whole pool with it. The cases in hand are then tried alone, to find its cause."""
     import cloudpickle  # which also carries a process that is defined in a notebook
-    from joblib.externals.loky import ProcessPoolExecutor
 
     # A new token makes the workers read the study's files again.
     setting = (worker.store.folder, cloudpickle.dumps(worker.study), os.urandom(8))
     waiting, like = deque(cases), (jobs, *sys.path)
     while waiting:
-        pool = _idle_pools.pop(like, None) or ProcessPoolExecutor(
-            jobs, timeout=IDLE_SECONDS, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_THREAD
-        )
+        pool = _idle_pools.pop(like, None) or worker_pool(jobs)
         in_hand: dict[Future[str], PlannedCase] = {}
         try:
             yield from _as_they_end(partial(pool.submit, _solve, setting), waiting, jobs, in_hand)

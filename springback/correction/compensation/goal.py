@@ -1,7 +1,7 @@
 """What a compensation is asked for, and what it answers."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from springback.correction.model.queries import named_quantity
@@ -64,6 +64,8 @@ class Compensation:
     """The outputs of a simulation at these values, with `miss` in degrees and whether it `agrees`."""
     assumed: dict[str, float] = field(default_factory=dict)
     """On the solver: the defaults that matter, such as the sizes of tools that were not given."""
+    simulation: Simulation | None = field(default=None, compare=False)
+    """On the solver: the bend at these values."""
 
     def __repr__(self) -> str:
         if self.setting:
@@ -77,7 +79,8 @@ class Compensation:
         if self.setting and self.interval:
             names = (self.setting, f"{self.setting}_low", f"{self.setting}_high")
             found = dict(zip(names, (self.values[self.setting], *self.interval), strict=True))
-        return found | asdict(self)
+        plain = asdict(replace(self, simulation=None))
+        return found | {name: value for name, value in plain.items() if name != "simulation"}
 
 
 def refuse_given(setting: str, values: Mapping[str, Any]) -> None:

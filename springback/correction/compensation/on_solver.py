@@ -60,4 +60,5 @@ def on_solver(search: SettingSearch, goal: Goal, aim: float = AIM) -> Compensati
         {**process.units, **{name: process.parameter(name).unit for name in (*found, *assumed)}},
         reasons(simulation),
         assumed=assumed,
+        simulation=simulation,
     )

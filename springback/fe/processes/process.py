@@ -66,11 +66,14 @@ class Process:
     flag_limits: Callable[[Values], Mapping[str, tuple[str, float]]] = lambda values: {}
     """By flag: the output that raises it, and the positive limit. A surrogate learns the flag's chance so."""
 
+    everyday: tuple[str, ...] = ()
+    """What nearly every job states besides its material. The app folds the other parameters away."""
+
     def __post_init__(self) -> None:
         names = [*(p.name for p in self.parameters), *(output.name for output in self.outputs)]
         for name in {name for name in names if names.count(name) > 1}:
             raise InputError(f"the process '{self.name}' declares '{name}' twice.")
-        for name in ("material", self.setting, *self.example_factors):
+        for name in ("material", self.setting, *self.example_factors, *self.everyday):
             self.parameter(name)
 
     def __repr__(self) -> str:

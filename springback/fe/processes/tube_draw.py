@@ -179,6 +179,7 @@ TUBE_DRAW = Process(
         Output("mandrel_load", "N"),
     ),
     setting="bend_angle",
+    everyday=("outer_diameter", "wall_thickness", "bend_radius", "mandrel"),
     example_factors={
         "yield_strength": (250, 350, 450),
         "bend_angle": (30, 45, 60),

@@ -136,6 +136,7 @@ TUBE_PRESS = Process(
     ),
     outputs=(*ANGLES, FINAL_RADIUS, PEAK_FORCE, *tube_outputs.SECTION),
     setting="bend_angle",
+    everyday=("outer_diameter", "wall_thickness", "bend_radius", "mandrel"),
     example_factors={
         "yield_strength": (300, 400, 500),
         "wall_thickness": (5, 6, 7),

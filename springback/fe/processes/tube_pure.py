@@ -107,6 +107,7 @@ TUBE_PURE = Process(
     ),
     outputs=(*ANGLES, FINAL_RADIUS, MOMENT, *tube_outputs.SECTION),
     setting="bend_angle",
+    everyday=("outer_diameter", "wall_thickness", "tube_length"),
     example_factors={
         "yield_strength": (300, 400, 500),
         "wall_thickness": (4, 5, 6),

@@ -192,6 +192,7 @@ SHEET_AIR = Process(
     ),
     outputs=air_outputs.OUTPUTS,
     setting="depth",
+    everyday=("thickness", "die_opening", "punch_radius", "die_radius", "die_angle"),
     example_factors={"yield_strength": (180, 220, 260), "thickness": (1.5, 2, 2.5), "depth": (6, 9, 12)},
     assemble=_assemble,
     measure=air_outputs.measure,

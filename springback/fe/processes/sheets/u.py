@@ -170,6 +170,15 @@ SHEET_U = Process(
     ),
     outputs=u_outputs.OUTPUTS,
     setting="depth",
+    everyday=(
+        "thickness",
+        "depth",
+        "punch_width",
+        "punch_radius",
+        "die_opening",
+        "die_radius",
+        "holder_force",
+    ),
     example_factors={
         "yield_strength": (180, 220, 260),
         "holder_force": (2500, 10_000, 20_000),

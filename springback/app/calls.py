@@ -1,0 +1,173 @@
+"""What the buttons do, in a job's process: one call of the API each, and its answer as plain text."""
+
+import shlex
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import tomli_w
+
+import springback
+from springback.app import views
+from springback.app.work import Work
+from springback.fe.simulation import Simulation
+from springback.files import TOML, file_hash, make_room, writing
+from springback.report.grids import grid
+from springback.report.plain_words import amount, explained, label
+from springback.report.section import DataTable
+from springback.report.sections.setup_sheet import setup_sections, subtitle
+from springback.wording import counted, level_name, listed
+
+Answer = dict[str, Any]
+SIMULATED = "This is simulated, and a real machine will differ. Check it with a trial bend."
+
+
+def command(*words: object, values: Mapping[str, Any], options: Mapping[str, Any] | None = None) -> str:
+    spelt = [*words, *(f"{name}={level_name(value)}" for name, value in values.items())]
+    for name, value in (options or {}).items():
+        spelt += [f"--{name.replace('_', '-')}", *([] if value is True else [level_name(value)])]
+    return shlex.join(["springback", *map(str, spelt)])
+
+
+def table(shown: DataTable) -> Answer:
+    cells = grid(shown)
+    return {
+        "caption": shown.caption,
+        "header": [str(name) for name, _ in cells["header"]],
+        "numeric": cells["numeric"],
+        "rows": [[text for text, _ in row] for row in cells["rows"]],
+        "stressed": list(shown.highlight),
+    }
+
+
+def _hashes(work: Work, *files: str) -> dict[str, str]:
+    return {file: file_hash(work.path(file)) for file in files}
+
+
+def _progress(work: Work) -> Callable[[springback.Progress], None]:
+    return lambda progress: work.write("progress", asdict(progress))
+
+
+def _save_study(work: Work, study: dict[str, Any]) -> str:
+    """Gives the command that runs it. A file that a value names is then found from the study's folder."""
+    folder, path = work.path(), work.path("study.toml")
+    fixed = {
+        name: Path(value).relative_to(folder).as_posix() if Path(str(value)).is_relative_to(folder) else value
+        for name, value in study["fixed"].items()
+    }
+    make_room(path)
+    with writing(path, TOML) as draft:
+        draft.write_text(tomli_w.dumps({"name": work.name} | study | {"fixed": fixed}), encoding="utf-8")
+    return command("run", path, values={}, options={"out": work.path("run")})
+
+
+def simulate(work: Work, process: str, values: dict[str, Any], in_inches: bool) -> Answer:
+    bend = springback.simulate(process, **values)
+    headline = (
+        f"The part comes out at {bend.outputs['final_angle']:.2f}°" if "final_angle" in bend.outputs else ""
+    )
+    return _bend(work, bend, values, in_inches, headline, command("simulate", process, values=values))
+
+
+def compensate(
+    work: Work, process: str, angle: dict[str, Any], values: dict[str, Any], in_inches: bool
+) -> Answer:
+    bend = springback.compensate(process, **angle, **values).simulation
+    assert bend is not None
+    setting = bend.process.parameter(bend.process.setting)
+    found = bend.values[setting.name]
+    headline = f"Set the {label(setting.name).lower()} to {amount(found, setting.unit, in_inches, 5)}"
+    asked = command("compensate", process, values=angle | values)
+    return _bend(work, bend, values | {setting.name: found}, in_inches, headline, asked)
+
+
+def _bend(
+    work: Work, bend: Simulation, values: dict[str, Any], in_inches: bool, headline: str, asked: str
+) -> Answer:
+    process, setting = bend.process, bend.process.setting
+    held = {name: bend.values[name] for name in ("material", *process.everyday) if name in bend.values}
+    assumed = process.assumed(values) | {name: x for name, x in held.items() if name not in values}
+    assumed = {name: value for name, value in assumed.items() if process.parameter(name).kind == "number"}
+    if "section_height" in values:
+        assumed.pop("outer_diameter", None)
+    defaults = [
+        f"{label(n).lower()} {amount(x, process.parameter(n).unit, in_inches)}" for n, x in assumed.items()
+    ]
+    outputs = {label(name): amount(x, process.units[name], in_inches) for name, x in bend.outputs.items()}
+    frame = pd.DataFrame({"Output": outputs.keys(), "Simulated": outputs.values()})
+    fixed = {name: value for name, value in values.items() if name != setting}
+    study = {"process": process.name, "fixed": fixed, "factors": {setting: [bend.values[setting]]}}
+    run = _save_study(work, study | {"design": {"kind": "factorial"}})
+    work.write("view", views.bend_view(bend, in_inches))
+    angles = [
+        f"{name.lower()} {outputs[name]}"
+        for name in ("Final angle", "Included angle", "Springback")
+        if name in outputs
+    ]
+    return {
+        "headline": headline + ", but the part is not acceptable" * bool(bend.flags and headline),
+        "findings": [
+            f"In {bend.values['material']}: {listed(angles)}. " + "Nothing is flagged." * (not bend.flags),
+            *([f"Not given, so assumed: {listed(defaults, 99)}."] if defaults else []),
+            SIMULATED,
+        ],
+        "warnings": [explained(name, reason) for name, reason in (bend.flags | bend.doubts).items()],
+        "tables": [table(DataTable("All outputs", frame, {"Simulated": ""}))],
+        "commands": [asked, run],
+    }
+
+
+def part(work: Work, drawing: str, options: dict[str, Any], values: dict[str, Any]) -> Answer:
+    made = springback.part(drawing, out=work.path(), progress=_progress(work), **options, **values)
+    work.write("view", views.part_view(made))
+    sections = setup_sections(made)
+    kinds = dict.fromkeys(finding.name for finding in (*made.flags, *made.doubts))
+    return {
+        "headline": subtitle(made),
+        "findings": [text for section in sections for text in (*section.findings, *section.paragraphs)],
+        "warnings": [
+            *(text for section in sections for text in section.warnings),
+            *filter(None, map(explained, kinds)),
+        ],
+        "tables": [table(each) for section in sections for each in section.tables],
+        "files": _hashes(work, "program.csv"),
+        "commands": [command("part", drawing, values=values, options=options | {"out": work.path()})],
+    }
+
+
+def study(work: Work, keys: dict[str, Any]) -> Answer:
+    """`keys` come from the form's fields alone, so they name no program and no cluster."""
+    from springback.workflows.studies.running import checked_plan  # brings scikit-learn
+
+    checked_plan(keys)  # so that bad input leaves the last study and its answer as they are
+    work.path("answer.json").unlink(missing_ok=True)
+    asked = _save_study(work, keys)
+    run = springback.run_study(work.path("study.toml"), work.path("run"), progress=_progress(work))
+    flagged = [case for case in run.cases if case.flags]
+    kinds = Counter(name for case in run.cases for name in (*case.flags, *case.doubts))
+    defects = [
+        f"{label(name)} in {counted(count, 'bend')}. {explained(name)}" for name, count in kinds.items()
+    ]
+    failures = [f"{case.name} failed: {case.cause.splitlines()[0]}" for case in run.unsolved]
+    return {
+        "headline": f"{len(run.cases) - len(run.unsolved)} of {counted(len(run.cases), 'bend')} simulated"
+        + f", {len(flagged)} of them flagged" * bool(flagged),
+        "warnings": [*failures[:5], *defects],
+        "commands": [asked],
+        "files": _hashes(work, "run/results.csv"),
+    }
+
+
+def transfer(work: Work, measurements: str) -> Answer:
+    from springback.report.sections.transfer import transfer_text  # brings scikit-learn
+
+    model, out = work.path("run", "model.sbm"), work.path("shop.sbm")
+    corrected = springback.transfer(model, measurements, out=out)
+    return {
+        "findings": transfer_text(corrected).splitlines(),
+        "corrects": file_hash(model),
+        "commands": [command("transfer", model, measurements, values={}, options={"out": out})],
+    }

@@ -1,0 +1,90 @@
+"""A part: from its drawing to the bender's program."""
+
+from functools import partial
+from typing import Any
+
+from nicegui import ui
+
+from springback.app import answers, calls
+from springback.app.form import Form
+from springback.app.jobs import Call
+from springback.app.process_form import ProcessFields, drawing, unit_choice
+from springback.app.task import Task
+from springback.app.viewer import Viewer
+from springback.app.work import Work
+from springback.fe.processes.tube_draw import TUBE_DRAW
+from springback.workflows.parts import CLAMP_LENGTH, TOLERANCE
+
+POINTS = "x\ty\tz\n"
+FROM_THE_SHOP = {
+    "trials": ("Trial bends", "One row for each, in degrees. Two are enough.", "bend_angle\tfinal_angle\n"),
+    "measured": ("Measured part", "The points of a part that was bent with the program shown now.", POINTS),
+    "bent_with": ("Its program, if another", "The program.csv that bent the measured part.", ""),
+}
+UNITS = {"mm": "mm", "in": "inches"}
+OPTIONS = {
+    "rotation": ("A positive rotation is", {"right": "right-handed", "left": "left-handed"}),
+    "reverse": ("Start bending at", {"no": "the first point", "yes": "the last point"}),
+    "tooling": ("Mandrel and boost", {"no": "as given", "yes": "search for them (minutes)"}),
+}
+FILES = {
+    "program.csv": "Download the program",
+    "setup.html": "Download the set-up sheet",
+}
+
+
+def show(work: Work) -> None:
+    form = Form(work)
+    given: ProcessFields
+
+    @ui.refreshable
+    def fields() -> None:
+        nonlocal given
+        hint = "With a header: x, y, z of the ends and of where straights meet, or feed, rotation, angle."
+        form.table("drawing", "Drawing", hint, POINTS)
+        form.option("table_units", "Lengths in the tables, unless a header says", UNITS)
+        with ui.element("div").classes("choice"):
+            ui.label("The tube and the die").classes("title")
+            unit_choice(form, fields.refresh, TOLERANCE, CLAMP_LENGTH)
+        drawing(TUBE_DRAW)
+        given = ProcessFields(form, TUBE_DRAW, [TUBE_DRAW.setting])
+        has_tables = any(key.split()[0] in FROM_THE_SHOP for key in form.typed)
+        with ui.expansion("Trial bends and a measured part", value=has_tables).props("dense"):
+            for name, texts in FROM_THE_SHOP.items():
+                form.table(name, *texts)
+        with (
+            ui.expansion("The machine and the tolerance").props("dense"),
+            ui.element("div").classes("fields"),
+        ):
+            for name, (title, options) in OPTIONS.items():
+                form.option(name, title, options)
+            for parameter in (CLAMP_LENGTH, TOLERANCE):
+                form.parameter(parameter)
+        given.folds()
+
+    def request() -> Call:
+        values = given.values() | form.values([CLAMP_LENGTH.name])
+        options = form.values([*FROM_THE_SHOP, TOLERANCE.name])
+        options |= {name: True for name in ("reverse", "tooling") if form.typed.get(name) == "yes"}
+        options |= {"rotation": "left"} if form.typed.get("rotation") == "left" else {}
+        options |= {"units": "in"} if form.typed.get("table_units") == "in" else {}
+        return partial(calls.part, work, form.required("drawing"), options, values)
+
+    with ui.element("div").classes("columns"):
+        with ui.element("section"):
+            fields()
+            task = Task(form, "Make the program", request)
+        with ui.element("section"):
+            task.shows(partial(_answer, work), "Paste or upload the drawing, and press Make the program.")
+
+
+def _answer(work: Work, answer: dict[str, Any]) -> None:
+    program, *others = answer["tables"]
+    answers.show_words(answer)
+    answers.show_files(work, FILES)
+    answers.show_table(program)
+    Viewer(work)
+    ui.label("All are held at their start. Drag to turn, and scroll to zoom.").classes("note")
+    for table in others:
+        answers.show_table(table)
+    answers.show_commands(answer)

@@ -1,0 +1,182 @@
+"""A solved bend as a film: the whole part and its tools in space, through the forming and the release.
+
+A Result keeps only the centre line of each sample. Until the part is loaded, its section and thickness are
+therefore interpolated, row by row as that row is bent. They are for the eye, not for measuring.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from springback.arrays import Array
+from springback.fe.measure.mirroring import whole_part
+from springback.fe.model import Blank, Force, Free, Groove, Rod, Spring, Surface, Tool, Wall
+from springback.fe.model.tools import Shape
+from springback.fe.processes.bend import Bend
+
+FORMING_FRAMES, RELEASE_FRAMES = 24, 4
+RELEASE = "release"
+
+
+@dataclass(frozen=True, repr=False)
+class Frame:
+    stage: str
+    """The name of one of the Model's stages, or `release`."""
+    done: float
+    """The share of that stage."""
+    part: Surface
+    tools: dict[str, list[Array]]
+    """By tool: its surfaces, each (rows, columns, 3). In the release there are none."""
+
+    def __repr__(self) -> str:
+        return f"<Frame: {self.stage}, {self.done:.0%}>"
+
+
+def frames(bend: Bend) -> list[Frame]:
+    model, result, blank = bend.model, bend.result, bend.model.blank
+    progress, lines, loads = _course(bend)
+    shares, bodies = _shares(progress, lines), {tool.name: _bodies(tool, blank) for tool in model.tools}
+    film = []
+    for at in _evenly(progress, lines):
+        poses = _poses(bend, progress[at], lines[at], {name: each[at] for name, each in loads.items()})
+        tools = {name: _placed(bodies[name], model.tool(name), pose, blank) for name, pose in poses.items()}
+        stage = int(np.clip(np.ceil(progress[at]) - 1, 0, len(model.stages) - 1))
+        part = whole_part(blank, _swept(bend, lines[at], shares[at]))
+        film.append(Frame(model.stages[stage].name, float(progress[at] - stage), part, tools))
+    for done in np.linspace(0, 1, RELEASE_FRAMES + 1)[1:]:
+        points = (1 - done) * result.loaded.points + done * result.unloaded.points
+        thickness = (1 - done) * result.loaded.thickness + done * result.unloaded.thickness
+        film.append(Frame(RELEASE, float(done), whole_part(blank, Surface(points, thickness)), {}))
+    return film
+
+
+def _course(bend: Bend) -> tuple[Array, Array, dict[str, Array]]:
+    """Progress, centre lines as complex numbers, and loads, from the straight blank to the loaded part."""
+    history = bend.result.history
+    count = 0 if history.centre_lines is None else len(history.progress) - 1
+    between: Array = np.array([]) if history.centre_lines is None else history.centre_lines[:count] @ [1, 1j]
+    lines = np.array([bend.result.stations + 0j, *between, bend.centre_lines[0] @ [1, 1j]])
+    loads = {name: np.vstack([np.zeros(3), each[:count], each[-1]]) for name, each in history.loads.items()}
+    return np.array([0, *history.progress[:count], len(bend.model.stages)]), lines, loads
+
+
+def _directions(lines: Array) -> Array:
+    chords = np.gradient(lines, axis=-1)
+    return np.asarray(chords / np.abs(chords))
+
+
+def _shares(progress: Array, lines: Array) -> Array:
+    """(samples, rows): how much of its bending each row has behind it."""
+    turns = np.gradient(np.unwrap(np.angle(_directions(lines))), axis=1)
+    bent = np.abs(np.diff(turns, axis=0, prepend=0)).cumsum(axis=0)
+    bent += 0.01 * bent.max() * progress[:, None] / progress[-1]
+    return np.asarray(bent / bent[-1])
+
+
+def _evenly(progress: Array, lines: Array) -> Array:
+    """The samples to show. A stage in which the part hardly moves gets few."""
+    moved = np.abs(np.diff(lines, axis=0, prepend=lines[:1])).max(axis=1).cumsum()
+    way = 0.8 * moved / moved[-1] + 0.2 * progress / progress[-1]
+    inner = np.searchsorted(way, np.linspace(0, 1, FORMING_FRAMES)[1:-1])
+    return np.unique([0, *inner, len(way) - 1])
+
+
+def _swept(bend: Bend, line: Array, shares: Array) -> Surface:
+    loaded, nominal, share = bend.result.loaded, bend.model.blank.thickness, shares[:, None]
+    last = bend.centre_lines[0] @ [1, 1j]
+    across = (loaded.points[..., :2] @ [1, 1j] - last[:, None]) / _directions(last)[:, None]
+    unbent = np.abs(loaded.thickness - nominal).max(axis=1).argmin()
+    across, z = ((1 - share) * each[unbent] + share * each for each in (across, loaded.points[..., 2]))
+    places = line[:, None] + across * _directions(line)[:, None]
+    return Surface(np.dstack([places.real, places.imag, z]), nominal + share * (loaded.thickness - nominal))
+
+
+def _poses(bend: Bend, progress: float, line: Array, loads: dict[str, Array]) -> dict[str, Array]:
+    """Travel in x and y, and turn. What no drive decides follows the blank, or else moves evenly."""
+    model, poses = bend.model, {}
+    for tool in model.tools:
+        follows = [isinstance(drive, Free | Force) for drive in tool.drives]
+        if any(follows) and tool.name not in bend.result.poses:
+            continue  # The solver did not say where it went.
+        pose = np.array([np.interp(progress, range(len(way)), way) for way in model.travels(tool).T])
+        for axis, drive in enumerate(tool.drives[:2]):
+            if isinstance(drive, Spring) and tool.name in loads:
+                pose[axis] -= loads[tool.name][axis] / drive.stiffness
+        pose = np.where(follows, bend.pose(tool.name) * progress / len(model.stages), pose)
+        if tool.grips and any(follows):
+            row = np.abs(bend.result.stations - tool.pivot[0]).argmin()
+            moved = line[row] - bend.result.stations[row]
+            pose = np.array([moved.real, moved.imag, np.angle(_directions(line)[row])])
+        poses[tool.name] = pose
+    if progress == len(model.stages):
+        return {name: bend.pose(name) for name in poses}
+    for link in (link for link in model.links if {link.first, link.second} <= poses.keys()):
+        first, second = (complex(*model.tool(name).pivot) for name in (link.first, link.second))
+        moved = _ahead(line, first + complex(*poses[link.first][:2]), abs(second - first)) - second
+        poses[link.second] = np.array([moved.real, moved.imag, 0.0])
+    return poses
+
+
+def _ahead(line: Array, start: complex, distance: float) -> complex:
+    """The place on the line that lies so far beyond `start`."""
+    along, row = np.abs(np.diff(line, prepend=line[0])).cumsum(), np.abs(line - start).argmin()
+    return complex(
+        np.interp(along[row] + ((start - line[row]) / _directions(line)[row]).real + distance, along, line)
+    )
+
+
+def _placed(bodies: list[Array], tool: Tool, pose: Array, blank: Blank) -> list[Array]:
+    pivot, placed = complex(*tool.pivot), []
+    for body in bodies:
+        places = (body[..., :2] @ [1, 1j] - pivot) * np.exp(1j * pose[2]) + pivot + complex(*pose[:2])
+        x = np.maximum(places.real, 0) if blank.symmetry.mirrored else places.real
+        placed.append(np.dstack([x, places.imag, body[..., 2]]))
+    return [*placed, *(body * [-1, 1, 1] for body in placed if blank.symmetry.mirrored)]
+
+
+def _bodies(tool: Tool, blank: Blank) -> list[Array]:
+    if tool.shapes or not tool.grips:
+        return [_body(shape, blank) for shape in tool.shapes]
+    ends = np.add(tool.grips, [-0.1 * blank.depth, 0.1 * blank.depth])
+    section = (
+        0.7 * np.array([(1, 1), (1, -1), (-1, -1), (-1, 1), (1, 1)]) * [blank.depth, blank.section.width]
+    )
+    return [_sweep(np.column_stack([ends, [0, 0]]), np.array([(0, 1), (0, 1)]), section)]
+
+
+def _half_round(radius: float, flats: tuple[float, float]) -> Array:
+    """Points (y, z) from -z over +y to +z."""
+    angles, sides = np.radians([-90, -67.5, -45, -22.5, 0, 0, 22.5, 45, 67.5, 90]), np.repeat([-1, 1], 5)
+    return np.column_stack([flats[0] + radius * np.cos(angles), sides * flats[1] + radius * np.sin(angles)])
+
+
+def _body(shape: Shape, blank: Blank) -> Array:
+    if isinstance(shape, Rod):
+        rings = []
+        for angle in np.radians([-90, -60, -30, -1e-6, 1e-6, 30, 60, 90]):
+            half = _half_round(shape.radius * np.cos(angle), shape.flats)
+            y, z = np.vstack([half, -half, half[:1]]).T
+            x = shape.radius * np.sin(angle) - shape.length * (angle < 0)
+            rings.append(np.column_stack([x + 0 * y + shape.tip[0], y + shape.tip[1], z]))
+        return np.array(rings)
+    if isinstance(shape, Wall):
+        side, face = -1, np.array([(0, -0.55), (0, 0.55)]) * blank.section.width
+    else:
+        half = _half_round(shape.radius, shape.flats)
+        side, lip = shape.side, np.array([0, half[-1, 1] + 0.15 * blank.depth])
+        face = np.vstack([-lip, half[0] * [0, 1], half, half[-1] * [0, 1], lip])
+    back = body_reach(shape, blank, side, face[:, 0].max())
+    section = np.vstack([face, (back, face[-1, 1]), (back, face[0, 1]), face[0]])
+    return _sweep(*shape.path.sampled(10), section * [side, 1])
+
+
+def body_reach(shape: Groove | Wall, blank: Blank, side: int, face: float) -> float:
+    """How far from its path a tool is drawn. Where the path turns towards it, to the centre of that turn."""
+    radii = [1 / abs(segment.curvature) for segment in shape.path.segments if segment.curvature * side > 0]
+    return min([face + max(0.05 * blank.length, 0.3 * blank.depth), *radii])
+
+
+def _sweep(points: Array, left: Array, section: Array) -> Array:
+    """A `section` of (to the left, z) along a path in the plane."""
+    places = points[:, None] + section[:, :1] * left[:, None]
+    return np.dstack([places, np.tile(section[:, 1], (len(points), 1))])

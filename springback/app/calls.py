@@ -67,7 +67,7 @@ def _save_study(work: Work, study: dict[str, Any]) -> str:
 def simulate(work: Work, process: str, values: dict[str, Any], in_inches: bool) -> Answer:
     bend = springback.simulate(process, **values)
     headline = (
-        f"The part comes out at {bend.outputs['final_angle']:.2f}°" if "final_angle" in bend.outputs else ""
+        f"The final angle is {bend.outputs['final_angle']:.2f}°" if "final_angle" in bend.outputs else ""
     )
     return _bend(work, bend, values, in_inches, headline, command("simulate", process, values=values))
 
@@ -110,7 +110,8 @@ def _bend(
     return {
         "headline": headline + ", but the part is not acceptable" * bool(bend.flags and headline),
         "findings": [
-            f"In {bend.values['material']}: {listed(angles)}. " + "Nothing is flagged." * (not bend.flags),
+            f"In {bend.values['material']}: {listed(angles)}. "
+            + "Nothing is flagged." * (not (bend.flags or bend.doubts)),
             *([f"Not given, so assumed: {listed(defaults, 99)}."] if defaults else []),
             SIMULATED,
         ],

@@ -41,13 +41,21 @@ def frames(bend: Bend) -> list[Frame]:
         poses = _poses(bend, progress[at], lines[at], {name: each[at] for name, each in loads.items()})
         tools = {name: _placed(bodies[name], model.tool(name), pose, blank) for name, pose in poses.items()}
         stage = int(np.clip(np.ceil(progress[at]) - 1, 0, len(model.stages) - 1))
-        part = whole_part(blank, _swept(bend, lines[at], shares[at]))
+        part = _whole(blank, _swept(bend, lines[at], shares[at]))
         film.append(Frame(model.stages[stage].name, float(progress[at] - stage), part, tools))
     for done in np.linspace(0, 1, RELEASE_FRAMES + 1)[1:]:
         points = (1 - done) * result.loaded.points + done * result.unloaded.points
         thickness = (1 - done) * result.loaded.thickness + done * result.unloaded.thickness
-        film.append(Frame(RELEASE, float(done), whole_part(blank, Surface(points, thickness)), {}))
+        film.append(Frame(RELEASE, float(done), _whole(blank, Surface(points, thickness)), {}))
     return film
+
+
+def _whole(blank: Blank, surface: Surface) -> Surface:
+    """About the bend's plane, as the tools are. A strip in plane strain is solved on one side of it."""
+    whole = whole_part(blank, surface)
+    return Surface(
+        whole.points - [0, 0, blank.symmetry.plane_strain * blank.section.width / 2], whole.thickness
+    )
 
 
 def _course(bend: Bend) -> tuple[Array, Array, dict[str, Array]]:
@@ -129,9 +137,15 @@ def _placed(bodies: list[Array], tool: Tool, pose: Array, blank: Blank) -> list[
     pivot, placed = complex(*tool.pivot), []
     for body in bodies:
         places = (body[..., :2] @ [1, 1j] - pivot) * np.exp(1j * pose[2]) + pivot + complex(*pose[:2])
-        x = np.maximum(places.real, 0) if blank.symmetry.mirrored else places.real
-        placed.append(np.dstack([x, places.imag, body[..., 2]]))
+        grid = np.dstack([places.real, places.imag, body[..., 2]])
+        placed.append(_before_mirror(grid) if blank.symmetry.mirrored else grid)
     return [*placed, *(body * [-1, 1, 1] for body in placed if blank.symmetry.mirrored)]
+
+
+def _before_mirror(grid: Array) -> Array:
+    """What lies behind the plane of symmetry touches nothing. The rows next to it close the cut."""
+    rows = np.convolve(grid[..., 0].max(axis=1) > 1e-9, [1, 1, 1], "same") > 0
+    return np.maximum(grid[rows], (0, -np.inf, -np.inf))
 
 
 def _bodies(tool: Tool, blank: Blank) -> list[Array]:

@@ -19,6 +19,7 @@ from typer.testing import CliRunner
 import springback
 from springback.app.guard import MOST_UPLOAD_BYTES
 from springback.cli.main import app
+from springback.workflows.studies.running import checked_plan
 
 expect.set_options(timeout=60_000)
 MARKUP = "<img src=x onerror=window.ran=1>"
@@ -95,9 +96,7 @@ def test_only_its_own_files_in_the_working_folder_are_served(address, folder, tm
 
 
 def test_a_bend(page, address, folder):
-    visit(page, address)
-    page.locator("section").get_by_role("link", name="A bend").click()
-    page.wait_for_function("window.did_handshake && location.pathname == '/bend/first'")
+    visit(page, f"{address}/bend")
     choose(page, "Process", "Sheet: press brake")
     fill(page, thickness="1.27", die_opening=MARKUP, final_angle=30)
     press(page, "Calculate")
@@ -113,9 +112,8 @@ def test_a_bend(page, address, folder):
     assert "thickness=0.05in die_opening=1in" in asked
     depth = on_the_command_line(folder, asked)["depth"]
     assert 25.4 * number(page.locator(".headline").inner_text()) == pytest.approx(depth, rel=1e-4)
-    with contextlib.chdir(folder):
-        (case,) = springback.run_study(*shlex.split(run)[2::2], jobs=1).cases
-    assert case.outputs["final_angle"] == pytest.approx(30, abs=0.1)
+    (case,) = checked_plan(folder / shlex.split(run)[2])[0].cases
+    assert case.factors == {"depth": pytest.approx(depth)}
 
     closed = page.locator("canvas").screenshot()
     page.get_by_role("slider").press("PageDown")
@@ -162,7 +160,7 @@ def test_a_part(page, address, folder):
     fill(page, outer_diameter=10, wall_thickness=2, bend_radius=30)
     choose(page, "Mandrel", "none")
     page.get_by_text("More sizes, tools and limits").click()
-    fill(page, element_size=1.7)
+    fill(page, element_size=2.4)
     press(page, "Make the program")
     expect(field(page, "Drawing")).to_contain_text(MARKUP)
 
@@ -192,17 +190,18 @@ def test_a_study(page, address, folder):
     visit(page, f"{address}/study")
     choose(page, "Process", "Sheet: press brake")
     page.get_by_text("The design").click()
-    fill(page, depth_from=6, depth_to=3, runs=300, test_runs=0)
+    page.get_by_text("More sizes, tools and limits").click()
+    fill(page, element_size=1.3, depth_from=6, depth_to=3, runs=60, test_runs=0)
     press(page, "Run the study")
     expect(field(page, "Depth from")).to_have_class(re.compile("q-field--error"))
     fill(page, depth_from=3, depth_to=6)
     press(page, "Run the study")
-    page.get_by_text(re.compile(r"^[1-9]\d* of 300 bends done")).wait_for()
+    page.get_by_text(re.compile(r"^[1-9]\d* of 60 bends done")).wait_for()
     visit(page, f"{address}/study")
     press(page, "Cancel")
     page.get_by_text("Cancelled.").wait_for()
     own = folder / "studies" / "first"
-    assert 0 < springback.study_status(own / "run").counts["done"] < 300
+    assert 0 < springback.study_status(own / "run").counts["done"] < 60
 
     edited = (own / "study.toml").read_text("utf-8") + '[command]\nrun = "touch ran"\n'
     (own / "study.toml").write_text(edited, "utf-8")

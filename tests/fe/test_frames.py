@@ -18,7 +18,7 @@ def test_frames_go_from_the_flat_blank_over_the_loaded_part_to_the_released_one(
     assert frames[0].part.thickness == pytest.approx(2)
     closed = [frame for frame in frames if frame.tools][-1]
     for frame, solved in ((closed, bend.result.loaded), (frames[-1], bend.result.unloaded)):
-        assert frame.part.points == pytest.approx(whole_part(blank, solved).points)
+        assert frame.part.points == pytest.approx(whole_part(blank, solved).points - [0, 0, 50])
         assert frame.part.thickness == pytest.approx(whole_part(blank, solved).thickness)
 
 
@@ -27,6 +27,13 @@ def test_the_punch_stays_on_the_strip(bend):
         nose = min(grid[..., 1].min() for grid in frame.tools["punch"])
         assert nose == pytest.approx(1 - 6 * frame.done, abs=0.02)
         assert nose - frame.part.points[..., 1].min() == pytest.approx(1, abs=0.1)
+
+
+def test_the_tools_span_the_strips_width(bend):
+    frame = bend.frames()[0]
+    for grid in (grid for grids in frame.tools.values() for grid in grids):
+        assert grid[..., 2].min() < frame.part.points[..., 2].min()
+        assert grid[..., 2].max() > frame.part.points[..., 2].max()
 
 
 def test_a_result_without_centre_lines_has_only_its_ends(bend):

@@ -13,6 +13,7 @@ import tomli_w
 import springback
 from springback.app import views
 from springback.app.work import Work
+from springback.fe.materials.declaration import DECLARED
 from springback.fe.simulation import Simulation
 from springback.files import TOML, file_hash, make_room, writing
 from springback.report.grids import grid
@@ -102,6 +103,7 @@ def _bend(
     study = {"process": process.name, "fixed": fixed, "factors": {setting: [bend.values[setting]]}}
     run = _save_study(work, study | {"design": {"kind": "factorial"}})
     work.write("view", views.bend_view(bend, in_inches))
+    own = " with your own values" * bool(DECLARED.keys() & values.keys() - {"product_form"})
     angles = [
         f"{name.lower()} {outputs[name]}"
         for name in ("Final angle", "Included angle", "Springback")
@@ -110,7 +112,7 @@ def _bend(
     return {
         "headline": headline + ", but the part is not acceptable" * bool(bend.flags and headline),
         "findings": [
-            f"In {bend.values['material']}: {listed(angles)}. "
+            f"In {bend.values['material']}{own}: {listed(angles)}. "
             + "Nothing is flagged." * (not (bend.flags or bend.doubts)),
             *([f"Not given, so assumed: {listed(defaults, 99)}."] if defaults else []),
             SIMULATED,

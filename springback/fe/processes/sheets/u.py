@@ -129,8 +129,8 @@ def _closed_form(values: Values, material: Material) -> Array:
     radius = values["punch_radius"] + thickness / 2
     stress = PLANE_STRAIN * fibre_stress(material, PLANE_STRAIN * thickness / radius / 2)
     pull = values["friction"] * values["holder_force"] / (values["width"] * thickness * stress)
-    # Tension takes the moment away. The factor is an assumption that suits NUMISHEET's two holder forces.
-    curvature = 3 * stress / plane_strain_modulus(material) / thickness / (1 + 20 * pull**2)
+    # Tension takes the moment away. The factor is an assumption, which allows for the die's friction too.
+    curvature = 3 * stress / plane_strain_modulus(material) / thickness / (1 + 3 * pull**2)
     drawn = np.mean(u_outputs.WALL_GAUGE) * outline.wall_length * (values["holder_force"] > 0)
     return np.asarray(np.degrees(curvature * (outline.corner_angle * radius + drawn)))
 

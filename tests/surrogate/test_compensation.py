@@ -26,7 +26,12 @@ def invented_solver(monkeypatch, module, outputs):
             process=process, outputs=found, flags={}, doubts={}, summary=lambda: found | {"flags": []}
         )
 
-    monkeypatch.setattr(module, "simulate", solve)
+    if module is setting_search:
+        monkeypatch.setattr(
+            module.Series, "simulate", lambda series, values: solve(series.process, None, **values)
+        )
+    else:
+        monkeypatch.setattr(module, "simulate", solve)
 
 
 def test_a_models_setting_gives_the_angle(bends, bend_model):

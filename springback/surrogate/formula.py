@@ -15,8 +15,8 @@ from springback.wording import quantity
 
 MOST_TERMS = 200
 FITTED, CHECKED = 2_000, 20_000
-AIM, LIMIT = 1 / 8, 1 / 3
-"""The formula's error as a share of the interval's width: where it stops growing, and what is refused."""
+AIM, LIMIT = 1 / 4, 1 / 3
+"""The formula's error as a share of half the interval: where it stops growing, and what is refused."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,7 +32,7 @@ class Formula:
     error: float
     """The largest difference from the model that was found."""
     share: float
-    """The largest such difference, as a share of the width of the model's interval at the same point."""
+    """The largest such difference, as a share of half the model's interval at the same point."""
     half_width: float
     """The median of the model's own 90 % interval, to either side."""
     notes: list[str]
@@ -46,7 +46,7 @@ class Formula:
         return [
             f"The formula for {self.output} has {len(self.polynomial.weights)} terms.",
             f"At {CHECKED:,} points of its range it is within {error} of the model, and within "
-            f"{100 * self.share:.0f} % of the width of the model's 90 % interval.",
+            f"{100 * self.share:.0f} % of the reach of the model's 90 % interval.",
             f"That interval typically reaches {half} to either side.",
             *self.notes,
         ]
@@ -87,7 +87,7 @@ def fit_formula(model: Surrogate, output: str) -> Formula:
     notes = [f"Note: {caution}." for caution in model.summary.get("cautions", ())]
     if space.is_near_defects(others).any():
         notes.append("Parts may be scrap in some of the range, and the formula does not say where.")
-    half_width = float(np.median(allowed)) / 2
+    half_width = float(np.median(allowed))
     return Formula(
         output, model.units[output], space, polynomial, exponential, least, error, share, half_width, notes
     )
@@ -96,7 +96,7 @@ def fit_formula(model: Surrogate, output: str) -> Formula:
 def _sample(
     model: Surrogate, output: str, count: int, generator: np.random.Generator
 ) -> tuple[Array, Array, Array]:
-    """Points, the output and its interval's width. A polynomial errs most on faces and corners, and the
+    """Points, the output and half its interval. A polynomial errs most on faces and corners, and the
     interval is narrowest at the model's own rows, so all of those are among the points."""
     space = model.space
     shares = np.clip(generator.uniform(-0.15, 1.15, (count, len(space.inputs))), 0, 1)
@@ -107,4 +107,4 @@ def _sample(
     if not (known := np.isfinite(mean + half)).any():
         raise InputError(f"{output} cannot be predicted in this model's range.")
     rounding = 1e-9 * np.abs(mean[known]).max() + 1e-300
-    return points[known], mean[known], np.maximum(2 * half[known], rounding)
+    return points[known], mean[known], np.maximum(half[known], rounding)

@@ -14,8 +14,6 @@ from springback.workflows.fitting import fit
 from springback.workflows.transferring import transfer
 
 DRAWS = {3: 40, 5: 40, 8: 60, 16: 20, 32: 10}
-WIND_UP = 1.0
-"""Degrees per kN m. It was chosen after the comparison with all bends, so it only diagnoses."""
 ALONE = {
     "gp": lambda x, y: GaussianProcess(logarithmic=False).fit(x, y),
     "gp-log": lambda x, y: GaussianProcess().fit(x, y),
@@ -69,10 +67,6 @@ def main():
     bends = measured_bends(given.data)
     simulated = simulated_bends(given.work, bends).drop_duplicates("setting")
     curve("The case", simulated, bends, DRAWS)
-    wound = simulated.assign(springback=simulated["springback"] + WIND_UP * simulated["last_torque"])
-    curve("With wind-up", wound, bends, [8])
-    flat = simulated.assign(**simulated.groupby("mandrel_retraction")[OUTPUTS].transform("mean"))
-    curve("Without the simulated effects of boost", flat, bends, [8])
     means = bends.groupby("setting")[["mandrel_retraction", *OUTPUTS]].mean()
     spread = (means[OUTPUTS] - means.groupby("mandrel_retraction").transform("mean")).abs().mean()
     print("Error of each retraction's true mean:", spread.round(3).to_dict())

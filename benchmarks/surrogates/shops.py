@@ -13,8 +13,7 @@ from springback import InputError, transfer
 from springback.fe.materials.declaration import material_values
 from springback.fe.processes import get_process
 
-SHOPS = {"air-mild": 12, "press-7075": 6, "draw-304": 5}
-SHOPS |= {"air-5052": 10, "air-S700": 10, "press-6061": 8, "draw-E235": 5}
+SHOPS = {"air-mild": 12, "press-7075": 6, "air-5052": 6, "air-S700": 6, "press-6061": 6, "draw-E235": 4}
 SETTINGS, DRAWS = 12, 4
 LOADS = {"sheet-air": "peak_force", "tube-press": "peak_force", "tube-draw": "torque"}
 NOISE = {"sheet-air": 0.1, "tube-press": 0.03, "tube-draw": 0.05}

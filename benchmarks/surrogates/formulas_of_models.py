@@ -20,4 +20,6 @@ def account(study, keys):
 
 
 if __name__ == "__main__":
-    print(pd.DataFrame({study: account(study, keys) for study, keys in chosen().items()}).T.round(3).to_string())
+    print(
+        pd.DataFrame({study: account(study, keys) for study, keys in chosen().items()}).T.round(3).to_string()
+    )

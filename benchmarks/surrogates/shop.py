@@ -1,19 +1,13 @@
-"""Transfer to a SIMULATED shop, and compensation, each checked against the solver."""
+"""The paper's Table 6 and compensation, in the tutorial's SIMULATED shop, checked against the solver."""
 
 import numpy as np
 import pandas as pd
 from studies import DIE_ANGLE, PAPER, SHOP, extra_cases, paper_study, shop, solved
 
-from springback.correction.model.measurements import read_measurements
-from springback.correction.transfer.arms import MeasuredOutput
 from springback.correction.transfer.comparison import compare_arms
-from springback.tables import read_table
 from springback.workflows.compensation import compensate
 from springback.workflows.fitting import fit
-from springback.workflows.prediction import predict
 from springback.workflows.transferring import transfer
-
-DRAWS = 60
 
 
 def measure(parts, count, seed):
@@ -21,36 +15,6 @@ def measure(parts, count, seed):
     return measured.assign(
         final_angle=measured["final_angle"] + np.random.default_rng(seed).normal(0, SHOP["NOISE"], count)
     )
-
-
-def arms(source, parts, count, seed):
-    """Errors against the shop's true angles, at the settings that were not measured."""
-    measured = measure(parts, count, seed)
-    unseen = parts.drop(measured.index)
-    true, model = unseen["final_angle"].to_numpy(), transfer(source, measured)
-    found = predict(model, unseen)
-    both = MeasuredOutput(
-        source, read_measurements(source, read_table(pd.concat([measured, unseen])), {}).rows, "final_angle"
-    )
-    alone = both.apply(both.measurements_only(np.arange(count))[0], np.arange(count, len(parts))).mean
-    noisy = true + np.random.default_rng(seed + DRAWS).normal(0, SHOP["NOISE"], len(true))
-    return {
-        "simulation only": np.abs(predict(source, unseen)["final_angle_predicted"] - true).mean(),
-        "measurements only": np.abs(alone - true).mean(),
-        "transferred": np.abs(found["final_angle_predicted"] - true).mean(),
-        "fell back": model.summary["outputs"]["final_angle"]["chosen"] != "transferred",
-        "covered": np.mean((found["final_angle_low"] <= noisy) & (noisy <= found["final_angle_high"])),
-    }
-
-
-def transfer_table(name, text, run):
-    source, parts = fit(run.folder), shop(f"shop-{name}", text, run, 50)
-    rows = {}
-    for count, draws in ((3, DRAWS), (5, DRAWS), (12, DRAWS // 3)):
-        rows[f"{name}, {count} measurements"] = pd.DataFrame(
-            arms(source, parts, count, seed) for seed in range(draws)
-        ).mean()
-    return pd.DataFrame(rows).T
 
 
 def papers_table_six(run):
@@ -92,10 +56,5 @@ def compensation_errors(run, count=15):
 
 if __name__ == "__main__":
     die_angle = solved("die-angle", DIE_ANGLE)
-    tables = [
-        transfer_table("die-angle", DIE_ANGLE, die_angle),
-        transfer_table("paper", PAPER, paper_study()),
-    ]
-    print(pd.concat(tables).astype(float).round(3).to_string())
     print(papers_table_six(paper_study()).round(3).to_string())
     compensation_errors(die_angle)

@@ -13,8 +13,8 @@ from springback import InputError, transfer
 from springback.fe.materials.declaration import material_values
 from springback.fe.processes import get_process
 
-SHOPS = {"air-mild": 12, "press-7075": 6, "air-5052": 6, "air-S700": 6, "press-6061": 6, "draw-E235": 4}
-SETTINGS, DRAWS = 12, 4
+SHOPS = {"air-mild": 12, "press-7075": 6, "air-5052": 6, "air-S700": 6, "press-6061": 6}
+SETTINGS, DRAWS = 12, 3
 LOADS = {"sheet-air": "peak_force", "tube-press": "peak_force", "tube-draw": "torque"}
 NOISE = {"sheet-air": 0.1, "tube-press": 0.03, "tube-draw": 0.05}
 
@@ -116,6 +116,6 @@ if __name__ == "__main__":
             source = fitted(results(study, keys), keys)
             rows = {
                 n: pd.DataFrame(errors(source, *each) for each in trials(study, keys, n)).mean()
-                for n in (2, 3, 5)
+                for n in (2, 5)
             }
             print(study, pd.DataFrame(rows).T.round(3).to_string(), sep="\n", flush=True)

@@ -8,11 +8,10 @@ from suite import kept
 from springback import fit, simulate_settings
 from springback.fe.processes import get_process
 
-PROCESS, SHOPS, DRAWS = "tube-draw", 5, 20
+PROCESS, SHOPS, DRAWS = "tube-draw", 5, 6
 TRIED, OTHERS = [20, 120], [10, 45, 70, 90, 150]
 TUBES = {
     "E235": {"material": "E235", "outer_diameter": 20, "wall_thickness": 2, "bend_radius": 50},
-    "6060-T4": {"material": "6060-T4", "outer_diameter": 25, "wall_thickness": 2, "bend_radius": 55},
 }
 
 
@@ -44,7 +43,8 @@ def scores(name):
             noise = np.random.default_rng([shop, draw]).normal(0, NOISE[PROCESS], len(true))
             noisy = true["final_angle"] + noise
             line = np.polyval(np.polyfit(TRIED, noisy[:2], 1), OTHERS)
-            found = errors(source, true.assign(final_angle=noisy)[:2], true[2:], noisy[2:])
+            others = (each[2:].reset_index(drop=True) for each in (true, noisy))
+            found = errors(source, true.assign(final_angle=noisy)[:2], *others)
             yield found | {"straight line": np.abs(line - true["final_angle"][2:]).mean()}
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from springback.arrays import Array
-from springback.correction.model.angles import rederived
+from springback.correction.model.angles import ANGLES, rederived
 from springback.correction.model.bend_model import BendModel
 from springback.correction.model.measurements import Measurements, read_measurements
 from springback.correction.transfer.arms import MeasuredOutput, measured_output
@@ -22,6 +22,7 @@ from springback.surrogate.model.steps import Learned
 from springback.surrogate.model.surrogate import Rows
 from springback.surrogate.scores import scores
 from springback.surrogate.validation import (
+    FEWEST_CONFORMAL,
     FEWEST_SETTINGS,
     HeldOut,
     interval_kind,
@@ -34,6 +35,8 @@ from springback.tables import Table
 
 METHODS = ("discrepancy", "fine-tune")
 FEWEST_MEASURED = 2
+GAUGE = 0.03
+"""Degrees: the scatter of a reading to a tenth. A few bends cannot show that theirs is less."""
 
 
 def transfer_table(
@@ -65,6 +68,8 @@ def transfer_table(
             output, filled = measured_output(source, measured, name, seed), np.isfinite(column)
             notes += check_plausible(output, read.table.select(filled))
             step, facts[name], held_out = best_arm(output, method)
+            if name in ANGLES and facts[name]["settings"] < FEWEST_CONFORMAL:
+                step = replace(step, width=replace(step.width, floor=max(step.width.floor, GAUGE)))
             steps.append(step)
             facts[name]["held_out"] = (
                 pd.Series(held_out.mean, np.flatnonzero(filled)).reindex(range(len(column))).tolist()

@@ -11,6 +11,7 @@ from campaign_support import solve
 from springback import InputError, add_cases, fit, load_model, open_run, report_study, verify
 from springback.campaign.executors.worker import Worker
 from springback.campaign.verification import stored_verification
+from springback.fe.model import stored
 from springback.fe.solvers.builtin import solver as builtin
 
 NAMES = ["command", "sheet-air", "tube-pure", "tube-press", "tube-draw"]
@@ -19,6 +20,7 @@ NAMES = ["command", "sheet-air", "tube-pure", "tube-press", "tube-draw"]
 @pytest.fixture
 def old(tmp_path, monkeypatch):
     monkeypatch.setattr(builtin, "VERSION", 1)  # a later solver rightly solves them again
+    monkeypatch.setattr(stored, "_INERT", {*stored._INERT, "waits_behind", "shell_width"})  # its hints too
     return shutil.copytree(Path(__file__).parent / "runs-0.1", tmp_path / "old")
 
 
@@ -29,7 +31,7 @@ def no_solving(monkeypatch):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_same_study_finds_every_case_and_its_added_sets(old, name, no_solving):
-    stored = json.loads((old / name / "run.json").read_text())["cases"]
+    kept = json.loads((old / name / "run.json").read_text())["cases"]
     before = open_run(old / name).results
     if name == "tube-draw":  # the changelog's way back to the former defaults
         study = old / "tube-draw.toml"
@@ -38,7 +40,7 @@ def test_the_same_study_finds_every_case_and_its_added_sets(old, name, no_solvin
         )
     for _ in range(2):
         run = solve(old / f"{name}.toml", old / name)
-        assert [(case.name, case.key) for case in run.cases] == [(c["name"], c["key"]) for c in stored]
+        assert [(case.name, case.key) for case in run.cases] == [(c["name"], c["key"]) for c in kept]
     pd.testing.assert_frame_equal(run.results, before, rtol=1e-12)
     for case in run.cases:
         outputs = json.loads((case.folder / "case.json").read_text())["outputs"]

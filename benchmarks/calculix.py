@@ -48,13 +48,13 @@ def tube(diameter, wall, radius, angle, **others):
 DEFAULT = (None, None)
 PRESSES = {
     "50 x 4": Refinement(
-        tube(50, 4, 300, 25, yield_strength=300, mandrel="none"), ((7, 1), DEFAULT, (3.5, 2)), (None, 2.5)
+        tube(50, 4, 300, 25, yield_strength=300, mandrel="none"), (DEFAULT, (3.5, 2)), (None, 2.5)
     ),
     "40 x 3.5 over balls": Refinement(
-        tube(40, 3.5, 200, 18, yield_strength=380), ((5.6, 1), DEFAULT, (2.8, 2)), (None, 2)
+        tube(40, 3.5, 200, 18, yield_strength=380), (DEFAULT, (2.8, 2)), (None, 2)
     ),
     "36 x 2.2": Refinement(
-        tube(36, 2.2, 220, 16, yield_strength=350, mandrel="none"), ((5, 1), DEFAULT, (2.5, 2)), (None, 1.8)
+        tube(36, 2.2, 220, 16, yield_strength=350, mandrel="none"), (DEFAULT, (2.5, 2)), (None, 1.8)
     ),
 }
 DRAWS = {
@@ -126,7 +126,8 @@ def references(arguments):
             row(name, "", expected["springback"], "", outcome, "", "")
             continue
         outputs, result = outcome[0].outputs, outcome[1]
-        others = [f"{n} {outputs[n]:.4g} ({value:.4g})" for n, value in expected.items() if n != "springback"]
+        shown = [n for n in expected if n in outputs and n != "springback"]
+        others = [f"{n} {outputs[n]:.4g} ({expected[n]:.4g})" for n in shown]
         found, wanted = outputs["springback"], expected["springback"]
         row(
             name,
@@ -198,7 +199,7 @@ def l25_cases():
 
 def onset(arguments):
     """The row of the L25 that is just beginning to wrinkle."""
-    bend = Refinement(l25_cases()["train-012"], (DEFAULT, (4.8, 2)), (None, 3.2, 2.25))
+    bend = Refinement(l25_cases()["train-012"], (DEFAULT, (4.8, 1)), (None, 3.2, 2.25))
     refine("tube-press", {"row 12": bend}, (*SECTION, "wrinkle_height"), arguments)
 
 

@@ -14,12 +14,15 @@ import psutil
 
 DEMO = str(Path(__file__).parents[1] / "cases" / "tube-7075.toml")
 TUBE = "outer_diameter=70 wall_thickness=5"
+DRAW = "outer_diameter=30 wall_thickness=2 bend_radius=60"
 COMMANDS = (
     "--help",
     "new tube-press new.toml",
     "simulate tube-press",
     "simulate tube-press outer_diameter=30 wall_thickness=2 bend_radius=300 bend_angle=45",
     "simulate tube-press element_size=2",
+    f"simulate tube-draw {DRAW} bend_angle=90",
+    "simulate sheet-u",
     "simulate sheet-air",
     "simulate sheet-air thickness=8 die_opening=64 punch_radius=8 depth=25",
     "run DEMO --out demo",
@@ -30,6 +33,7 @@ COMMANDS = (
     "fit demo --out model.sbm",
     f"predict model.sbm {TUBE} yield_strength=400 mandrel_clearance=0.3",
     f"compensate tube-press final_angle=30 {TUBE}",
+    f"compensate tube-draw final_angle=90 {DRAW}",
     "compensate sheet-air final_angle=90",
     "export demo train-001",
     "decks DEMO --solver calculix --out decks",
@@ -54,7 +58,8 @@ def timed(command, folder):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        timed("simulate sheet-air", folder)  # compiles the solver
+        for process in ("tube-press", "tube-draw", "sheet-air", "sheet-u"):
+            timed(f"simulate {process}", folder)  # compiles the solver
         print("| `springback ...` | Seconds | Cores busy | MB |\n|---|---|---|---|")
         for command in COMMANDS:
             seconds, busy, memory = timed(command, folder)

@@ -46,7 +46,8 @@ class Brick(NamedTuple):
 
     def corner_forces(self, part: Part, block: int) -> None:
         quad.gather_places(part.work[0], part.position[PLACE], block * LANES, part.columns)
-        _gather_next_plane(part.work[0], part.position[PLACE], block * LANES + LEVELS, part.columns)
+        # A brick has no directors, so their scratch space takes its next plane.
+        quad.gather_directors(part.work[0], part.position[PLACE], block * LANES + LEVELS, part.columns)
         _corner_forces(self.poisson, part.work[0], part.elements[block], part.points[block, 0], part.law)
 
     def add_forces(self, part: Part, block: int) -> None:
@@ -97,17 +98,6 @@ class Brick(NamedTuple):
 @kernel
 def _lighten_rows(force: Array, mass: Array, row_mobility: Array, columns: int) -> None:
     solid.lighten_rows(force, mass, row_mobility, columns)
-
-
-@kernel
-def _gather_next_plane(work: Record, places: Array, start: int, columns: int) -> None:
-    """A brick has no directors, so their scratch space is free."""
-    for lane in range(LANES):
-        first, along, across, twist = quad.modes(places, start + lane, columns)
-        write(work.director_first, lane, first)
-        write(work.director_along, lane, along)
-        write(work.director_across, lane, across)
-        write(work.director_twist, lane, twist)
 
 
 @inline

@@ -52,6 +52,16 @@ def modes(nodal: Array, node: int, columns: int) -> tuple[Vector, Vector, Vector
 
 
 @kernel
+def gather_directors(work: Record, directors: Array, start: int, columns: int) -> None:
+    for lane in range(LANES):
+        first, along, across, twist = modes(directors, start + lane, columns)
+        write(work.director_first, lane, first)
+        write(work.director_along, lane, along)
+        write(work.director_across, lane, across)
+        write(work.director_twist, lane, twist)
+
+
+@kernel
 def gather_places(work: Record, places: Array, start: int, columns: int) -> None:
     for lane in range(LANES):
         first, along, across, twist = modes(places, start + lane, columns)

@@ -76,7 +76,7 @@ class Shell(NamedTuple):
     def corner_forces(self, part: Part, block: int) -> None:
         work, element = part.work[0], part.elements[block]
         quad.gather_places(work, part.position[PLACE], block * LANES, part.columns)
-        _gather_directors(work, part.position[DIRECTOR], block * LANES, part.columns)
+        quad.gather_directors(work, part.position[DIRECTOR], block * LANES, part.columns)
         _strain_increments(work, element)
         _integrate_wall(work, element, part.points[block], part.law, self.heights)
         _gather_squeeze(work, part.squeeze, block * LANES, part.columns)
@@ -132,16 +132,6 @@ class Shell(NamedTuple):
         for axis in (0, 1):
             shear = np.vecdot(np.diff(places, axis=axis), midpoints(directors, axis))
             set_field(part, part.elements["shear_at_rest"][:, axis], shear)
-
-
-@kernel
-def _gather_directors(work: Record, directors: Array, start: int, columns: int) -> None:
-    for lane in range(LANES):
-        first, along, across, twist = quad.modes(directors, start + lane, columns)
-        write(work.director_first, lane, first)
-        write(work.director_along, lane, along)
-        write(work.director_across, lane, across)
-        write(work.director_twist, lane, twist)
 
 
 @kernel

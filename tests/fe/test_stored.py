@@ -60,3 +60,10 @@ def test_density_is_no_part_of_the_identity():
 def test_an_identity_outlasts_a_release(name, expected):
     """A changed tag, field name or default would make users solve all their cases again."""
     assert digest(stored.identity(build(name))) == expected
+
+
+def test_a_model_that_was_stored_with_a_restraint_opens():
+    model = build("tube-press")
+    earlier = encode(model, stored.TAGS) | {"@type": "Model/2", "restraint": "in_dies"}
+    del earlier["waits_behind"], earlier["shell_width"]
+    assert decode(json.loads(json.dumps(earlier)), stored.TAGS) == model

@@ -1,5 +1,6 @@
 """The app's addresses, and starting it."""
 
+import asyncio
 import os
 import socket
 from importlib import import_module
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from fastapi import HTTPException
 from fastapi.responses import FileResponse, RedirectResponse
-from nicegui import app, ui
+from nicegui import app, background_tasks, ui
 
 from springback.app import layout
 from springback.app.guard import LOOPBACK, Guard
@@ -35,8 +36,7 @@ def serve(folder: Path, port: int, show: bool) -> None:
     ui.page("/")(layout.home)
     for kind in layout.PAGES:
         _add_page(kind)
-    greeting = f"The app is at http://{LOOPBACK}:{port} and saves in {Path.cwd()}. Ctrl-C ends it."
-    app.on_startup(lambda: print(greeting, flush=True))
+    app.on_startup(lambda: background_tasks.create(_greet(port)))
     app.on_shutdown(lambda: import_module("springback.app.jobs").stop_all())
     ui.run(
         host=LOOPBACK,
@@ -52,6 +52,17 @@ def serve(folder: Path, port: int, show: bool) -> None:
         tailwind=False,
         show_welcome_message=False,
     )
+
+
+async def _greet(port: int) -> None:
+    """The server starts up before it listens, and an address must work once it is printed."""
+    while True:
+        try:
+            socket.create_connection((LOOPBACK, port)).close()
+            break
+        except OSError:
+            await asyncio.sleep(0.01)
+    print(f"The app is at http://{LOOPBACK}:{port} and saves in {Path.cwd()}. Ctrl-C ends it.", flush=True)
 
 
 def _add_page(kind: str) -> None:
